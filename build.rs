@@ -1,0 +1,118 @@
+//! Compiles `shaders/` to SPIR-V, and writes the Rust twins of the structs that the shaders read,
+//! so that the two cannot drift apart.
+
+use std::collections::BTreeMap;
+use std::error::Error;
+use std::fmt::Write;
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+use naga::back::spv;
+use naga::valid::{Capabilities, ValidationFlags, Validator};
+use naga::{AddressSpace, Module, ScalarKind, TypeInner};
+
+type Result<T> = std::result::Result<T, Box<dyn Error>>;
+
+fn main() {
+    // Tests on real data show as ignored unless this variable says where the data is.
+    println!("cargo::rustc-check-cfg=cfg(test_data)");
+    println!("cargo::rerun-if-env-changed=HAIRPIN_TEST_DATA");
+    if env::var_os("HAIRPIN_TEST_DATA").is_some() {
+        println!("cargo::rustc-cfg=test_data");
+    }
+    println!("cargo::rerun-if-changed=shaders");
+    if let Err(error) = compile_shaders() {
+        eprintln!("{error}");
+        std::process::exit(1);
+    }
+}
+
+fn compile_shaders() -> Result<()> {
+    // Sorted by name, so that the output is the same everywhere.
+    let mut items = BTreeMap::new();
+    for entry in fs::read_dir("shaders")? {
+        let path = entry?.path();
+        if path.extension().is_some_and(|extension| extension == "wgsl") {
+            compile(&path, &mut items)?;
+        }
+    }
+    let out = PathBuf::from(env::var("OUT_DIR")?).join("shaders.rs");
+    Ok(fs::write(out, items.into_values().collect::<String>())?)
+}
+
+fn compile(path: &Path, items: &mut BTreeMap<String, String>) -> Result<()> {
+    // WGSL has no includes, but its order is free. Appending keeps the line numbers in errors true.
+    let own = fs::read_to_string(path)?;
+    let mut text = own.clone();
+    for name in own.lines().filter_map(|line| line.strip_prefix("// uses: ")) {
+        text += &fs::read_to_string(path.with_file_name(format!("{name}.wgsl")))?;
+    }
+    let shown = path.to_string_lossy();
+    let module = naga::front::wgsl::parse_str(&text)
+        .map_err(|error| error.emit_to_string_with_path(&text, &shown))?;
+    let info = Validator::new(ValidationFlags::all(), Capabilities::IMMEDIATES)
+        .validate(&module)
+        .map_err(|error| error.emit_to_string_with_path(&text, &shown))?;
+
+    // The default flags would flip y and clamp depth, and the checks are for untrusted shaders.
+    let options = spv::Options {
+        lang_version: (1, 3),
+        flags: spv::WriterFlags::empty(),
+        force_loop_bounding: false,
+        emit_int_div_checks: false,
+        use_storage_input_output_16: false,
+        ..spv::Options::default()
+    };
+    let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+    for entry in &module.entry_points {
+        let only =
+            spv::PipelineOptions { shader_stage: entry.stage, entry_point: entry.name.clone() };
+        let words = spv::write_vec(&module, &info, &options, Some(&only))?;
+        let name = format!("{stem}_{}", entry.name).to_uppercase();
+        let shader = format!("Shader {{ entry: c\"{}\", words: &{words:?} }}", entry.name);
+        items.insert(name.clone(), format!("pub const {name}: Shader = {shader};\n"));
+    }
+    for (_, global) in module.global_variables.iter() {
+        if matches!(global.space, AddressSpace::Immediate | AddressSpace::Uniform) {
+            let (name, code) = rust_struct(&module, &module.types[global.ty])?;
+            items.insert(name, code);
+        }
+    }
+    Ok(())
+}
+
+/// A struct with the same members, and a compile-time check that each has the same offset.
+fn rust_struct(module: &Module, ty: &naga::Type) -> Result<(String, String)> {
+    let (Some(name), TypeInner::Struct { members, .. }) = (&ty.name, &ty.inner) else {
+        return Err("uniforms and push constants must be structs".into());
+    };
+    let (mut fields, mut checks) = (String::new(), String::new());
+    for member in members {
+        let (field, offset) = (member.name.as_deref().unwrap_or_default(), member.offset);
+        writeln!(fields, "    pub {field}: {},", rust_type(&module.types[member.ty].inner)?)?;
+        writeln!(
+            checks,
+            "const _: () = assert!(std::mem::offset_of!({name}, {field}) == {offset});"
+        )?;
+    }
+    let derives = "#[repr(C)]\n#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]";
+    Ok((name.clone(), format!("{derives}\npub struct {name} {{\n{fields}}}\n{checks}")))
+}
+
+fn rust_type(ty: &TypeInner) -> Result<String> {
+    let scalar = |kind| match kind {
+        ScalarKind::Uint => "u32",
+        ScalarKind::Sint => "i32",
+        _ => "f32",
+    };
+    Ok(match *ty {
+        TypeInner::Scalar(value) => scalar(value.kind).into(),
+        TypeInner::Vector { size, scalar: value } => {
+            format!("[{}; {}]", scalar(value.kind), size as u8)
+        }
+        TypeInner::Matrix { columns, rows, .. } => {
+            format!("[[f32; {}]; {}]", (rows as u8).next_power_of_two(), columns as u8)
+        }
+        _ => return Err(format!("no Rust twin for {ty:?}").into()),
+    })
+}

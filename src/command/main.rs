@@ -1,0 +1,56 @@
+//! The `hairpin` command. It uses the library's public API and nothing else.
+
+mod bench;
+mod inspect;
+mod render;
+mod usage;
+mod view_flags;
+
+use std::io::Write;
+use std::process::ExitCode;
+
+use clap::Parser;
+
+type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
+
+/// Draws vector maps on 3D terrain.
+#[derive(Parser)]
+#[command(name = "hairpin", version)]
+enum Command {
+    /// Draw one complete frame to a PNG file
+    Render(render::Render),
+    /// Time a camera path, and print JSON
+    Bench(bench::Bench),
+    /// List the layers, keys and values of a tile or an archive
+    Inspect(inspect::Inspect),
+}
+
+fn main() -> ExitCode {
+    let command = Command::parse();
+    tracing_subscriber::fmt()
+        .with_max_level(tracing::Level::WARN)
+        .with_writer(std::io::stderr)
+        .with_target(false)
+        .without_time()
+        .init();
+    let output = match command {
+        Command::Render(render) => render.run(),
+        Command::Bench(bench) => bench.run(),
+        Command::Inspect(inspect) => inspect.run(),
+    };
+    match output.and_then(|text| print(&text)) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+/// A reader that has seen enough, such as `head`, is no failure.
+fn print(text: &str) -> Result<()> {
+    match std::io::stdout().write_all(text.as_bytes()) {
+        Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => Err(error.into()),
+        _ => Ok(()),
+    }
+}

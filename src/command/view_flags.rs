@@ -1,0 +1,91 @@
+//! The scene and the flags that every command that draws has in common.
+
+use std::path::PathBuf;
+
+use hairpin::{Camera, Engine, LonLat, Override, PartialCamera, Scene, Settings, Viewport};
+
+use crate::Result;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "View")]
+pub struct ViewFlags {
+    /// A .toml scene [default: the built-in demo]
+    #[arg(help_heading = "Arguments")]
+    scene: Option<PathBuf>,
+    /// The position in the middle of the picture [default: the scene's]
+    #[arg(long, value_name = "LON,LAT", allow_hyphen_values = true, value_parser = center)]
+    center: Option<LonLat>,
+    /// From 0 to 22 [default: the scene's]
+    #[arg(long, value_name = "Z", allow_negative_numbers = true)]
+    #[arg(value_parser = |text: &str| of_camera(text, |camera, zoom| camera.zoom = zoom))]
+    zoom: Option<f64>,
+    /// Degrees away from straight down, from 0 to 85 [default: the scene's]
+    #[arg(long, value_name = "P", allow_negative_numbers = true)]
+    #[arg(value_parser = |text: &str| of_camera(text, |camera, pitch| camera.pitch = pitch))]
+    pitch: Option<f64>,
+    /// Degrees clockwise from north [default: the scene's]
+    #[arg(long, value_name = "B", allow_negative_numbers = true)]
+    #[arg(value_parser = |text: &str| of_camera(text, |camera, bearing| camera.bearing = bearing))]
+    bearing: Option<f64>,
+    /// In logical pixels
+    #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = size)]
+    size: Viewport,
+    /// Device pixels to a logical pixel
+    #[arg(long, value_name = "R", default_value = "1", allow_negative_numbers = true, value_parser = pixel_ratio)]
+    pixel_ratio: f64,
+    /// Change a dotted key of the scene, such as terrain.altitude_scale=2
+    #[arg(long = "set", value_name = "KEY=VALUE")]
+    overrides: Vec<Override>,
+}
+
+impl ViewFlags {
+    pub fn viewport(&self) -> Viewport {
+        Viewport { pixel_ratio: self.pixel_ratio, ..self.size }
+    }
+
+    /// Starts an engine on the scene, and works out the camera.
+    pub fn open(&self) -> Result<(Engine, Camera)> {
+        let scene = match &self.scene {
+            None => Scene::demo(&self.overrides)?,
+            Some(path) => {
+                let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
+                if ["json", "pmtiles", "mbtiles"].iter().any(|other| extension == *other) {
+                    return Err(
+                        format!("{}: the scene must be a .toml file", path.display()).into()
+                    );
+                }
+                Scene::load(path, &self.overrides)?
+            }
+        };
+        let mut engine = Engine::new(scene, Settings::default())?;
+        let Self { center, zoom, pitch, bearing, .. } = *self;
+        let opening = engine.opening_camera(self.viewport())?;
+        Ok((engine, PartialCamera { center, zoom, pitch, bearing }.or(opening)))
+    }
+}
+
+/// clap needs errors that can cross threads.
+type Parsed<T> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>>;
+
+fn of_camera(text: &str, set: fn(&mut Camera, f64)) -> Parsed<f64> {
+    let (mut camera, value) = (Camera::default(), text.parse()?);
+    set(&mut camera, value);
+    Ok(camera.validate().map(|()| value)?)
+}
+
+fn center(text: &str) -> Parsed<LonLat> {
+    let (lon, lat) = text.split_once(',').ok_or("expected LON,LAT, such as 6.87,45.92")?;
+    let center = LonLat::new(lon.trim().parse()?, lat.trim().parse()?);
+    Ok(Camera { center, ..Camera::default() }.validate().map(|()| center)?)
+}
+
+fn size(text: &str) -> Parsed<Viewport> {
+    let (width, height) = text.split_once(['x', 'X']).ok_or("expected WxH, such as 1920x720")?;
+    let viewport = Viewport::new(width.trim().parse()?, height.trim().parse()?);
+    Ok(viewport.validate().map(|()| viewport)?)
+}
+
+fn pixel_ratio(text: &str) -> Parsed<f64> {
+    let pixel_ratio = text.parse()?;
+    Ok(Viewport { pixel_ratio, ..Viewport::new(1, 1) }.validate().map(|()| pixel_ratio)?)
+}

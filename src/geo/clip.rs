@@ -1,0 +1,143 @@
+//! Cuts lines and rings to a box.
+
+use glam::Vec2;
+
+use super::Rect;
+
+/// Clips one part at a time, and keeps its scratch space between calls.
+#[derive(Debug, Default)]
+pub struct Clipper {
+    kept: Vec<Vec2>,
+    spare: Vec<Vec2>,
+}
+
+/// One side of a box: the axis that it cuts, where, and 1 or -1 for the direction that is inside.
+#[derive(Clone, Copy)]
+struct Side(usize, f32, f32);
+
+impl Side {
+    fn all(Rect { min, max }: Rect) -> [Self; 4] {
+        [Self(0, min.x, 1.0), Self(0, max.x, -1.0), Self(1, min.y, 1.0), Self(1, max.y, -1.0)]
+    }
+
+    fn keeps(self, point: Vec2) -> bool {
+        (point[self.0] - self.1) * self.2 >= 0.0
+    }
+
+    fn crossing(self, a: Vec2, b: Vec2) -> Vec2 {
+        let Self(axis, at, _) = self;
+        let (a, b) = (a.as_dvec2(), b.as_dvec2());
+        let mut point = a.lerp(b, (f64::from(at) - a[axis]) / (b[axis] - a[axis])).as_vec2();
+        point[axis] = at;
+        point
+    }
+}
+
+impl Clipper {
+    /// Calls `emit` with each stretch of the line that lies in the box.
+    pub fn line(&mut self, line: &[Vec2], rect: Rect, mut emit: impl FnMut(&[Vec2])) {
+        let bounds = Rect::around(line);
+        if rect.contains(bounds) {
+            return emit(line);
+        }
+        if !rect.touches(bounds) {
+            return;
+        }
+        self.kept.clear();
+        for segment in line.windows(2) {
+            let Some([from, to]) = clip_segment([segment[0], segment[1]], rect) else { continue };
+            if self.kept.is_empty() {
+                self.kept.push(from);
+            }
+            self.kept.push(to);
+            if to != segment[1] {
+                emit(&self.kept);
+                self.kept.clear();
+            }
+        }
+        if !self.kept.is_empty() {
+            emit(&self.kept);
+        }
+    }
+
+    /// The part of a ring that lies in the box, with its winding kept; empty if there is none.
+    /// Where the ring leaves the box, the result runs along the box's edge.
+    pub fn ring<'a>(&'a mut self, ring: &'a [Vec2], rect: Rect) -> &'a [Vec2] {
+        let bounds = Rect::around(ring);
+        if rect.contains(bounds) {
+            return ring;
+        }
+        if !rect.touches(bounds) {
+            return &[];
+        }
+        self.kept.clear();
+        self.kept.extend_from_slice(ring);
+        for side in Side::all(rect) {
+            let Some(mut previous) = self.kept.last().copied() else { break };
+            if side.keeps(bounds.min) && side.keeps(bounds.max) {
+                continue;
+            }
+            self.spare.clear();
+            for &point in &self.kept {
+                if side.keeps(point) != side.keeps(previous) {
+                    self.spare.push(side.crossing(previous, point));
+                }
+                if side.keeps(point) {
+                    self.spare.push(point);
+                }
+                previous = point;
+            }
+            std::mem::swap(&mut self.kept, &mut self.spare);
+        }
+        if self.kept.len() < 3 { &[] } else { &self.kept }
+    }
+}
+
+fn clip_segment([mut a, mut b]: [Vec2; 2], rect: Rect) -> Option<[Vec2; 2]> {
+    for side in Side::all(rect) {
+        match (side.keeps(a), side.keeps(b)) {
+            (true, true) => {}
+            (false, true) => a = side.crossing(a, b),
+            (true, false) => b = side.crossing(a, b),
+            (false, false) => return None,
+        }
+    }
+    Some([a, b])
+}
+
+#[cfg(test)]
+mod tests {
+    use glam::vec2;
+
+    use super::*;
+    use crate::geo::signed_area;
+
+    const BOX: Rect = Rect { min: Vec2::ZERO, max: Vec2::splat(10.0) };
+
+    #[test]
+    fn a_line_that_leaves_and_returns_becomes_two() {
+        let line = [vec2(5.0, 2.0), vec2(15.0, 2.0), vec2(15.0, 8.0), vec2(-5.0, 8.0)];
+        let mut parts = Vec::new();
+        Clipper::default().line(&line, BOX, |part| parts.push(part.to_vec()));
+        assert_eq!(parts, [[vec2(5.0, 2.0), vec2(10.0, 2.0)], [vec2(10.0, 8.0), vec2(0.0, 8.0)]]);
+    }
+
+    #[test]
+    fn the_four_quarters_of_any_ring_add_up_to_its_area() {
+        let mut random = fastrand::Rng::with_seed(1);
+        let mut clipper = Clipper::default();
+        for _ in 0..500 {
+            let ring: Vec<_> = (0..random.usize(3..12))
+                .map(|_| vec2(random.f32(), random.f32()) * 20.0 - 10.0)
+                .collect();
+            let mut sum = 0.0;
+            for shift in [vec2(0.0, 0.0), vec2(10.0, 0.0), vec2(0.0, 10.0), vec2(10.0, 10.0)] {
+                let quarter = Rect { min: BOX.min - shift, max: BOX.max - shift };
+                let clipped = clipper.ring(&ring, quarter);
+                assert!(quarter.contains(Rect::around(clipped)));
+                sum += signed_area(clipped);
+            }
+            assert!((sum - signed_area(&ring)).abs() < 1e-3);
+        }
+    }
+}

@@ -1,0 +1,113 @@
+//! Hands out spans of a few large buffers that stay mapped.
+//!
+//! Meshes, uniforms and staged images all live here. The GPU reads them where they were written,
+//! which costs nothing on the unified memory of a car's system on a chip.
+
+use std::ops::Range;
+use std::sync::{Arc, Mutex};
+
+use ash::vk;
+use gpu_allocator::MemoryLocation;
+use range_alloc::RangeAllocator;
+
+use super::context::lock;
+use super::descriptors::{DescriptorSet, Descriptors, UNIFORM_BYTES};
+use super::{Buffer, Context, GpuError};
+
+const BLOCK_BYTES: usize = 4 << 20;
+
+struct Block {
+    uniforms: DescriptorSet,
+    buffer: Buffer,
+    free: RangeAllocator<usize>,
+    /// Dropped spans, each with the last frame that may have used it.
+    retired: Vec<(u64, Range<usize>)>,
+}
+
+/// A part of a buffer. When it is dropped, it retires like any GPU object.
+pub(super) struct Span {
+    pub(super) buffer: vk::Buffer,
+    /// The set through which the buffer is read as uniforms.
+    pub(super) uniforms: vk::DescriptorSet,
+    range: Range<usize>,
+    block: Arc<Mutex<Block>>,
+    context: Arc<Context>,
+}
+
+impl Span {
+    /// Where the span starts in its buffer.
+    pub(super) fn offset(&self) -> u64 {
+        self.range.start as u64
+    }
+
+    /// Fills a part of the span. No frame that reads that part may have been submitted yet.
+    pub(super) fn write(&mut self, at: usize, bytes: &[u8]) {
+        let mut block = lock(&self.block);
+        block.buffer.bytes_mut()[self.range.clone()][at..at + bytes.len()].copy_from_slice(bytes);
+    }
+}
+
+impl Drop for Span {
+    fn drop(&mut self) {
+        lock(&self.block).retired.push((self.context.frame(), self.range.clone()));
+    }
+}
+
+pub(super) struct Arena {
+    blocks: Vec<Arc<Mutex<Block>>>,
+    descriptors: Arc<Descriptors>,
+    context: Arc<Context>,
+}
+
+impl Arena {
+    pub(super) fn new(context: &Arc<Context>, descriptors: &Arc<Descriptors>) -> Self {
+        Self { blocks: Vec::new(), descriptors: descriptors.clone(), context: context.clone() }
+    }
+
+    /// A span that is aligned for any use.
+    pub(super) fn allocate(&mut self, bytes: usize) -> Result<Span, GpuError> {
+        let bytes = bytes.max(1).next_multiple_of(UNIFORM_BYTES);
+        loop {
+            for shared in &self.blocks {
+                let mut block = lock(shared);
+                if let Ok(range) = block.free.allocate_range(bytes) {
+                    let (buffer, uniforms) = (*block.buffer.handle, block.uniforms.handle);
+                    let (block, context) = (shared.clone(), self.context.clone());
+                    return Ok(Span { buffer, uniforms, range, block, context });
+                }
+            }
+            self.grow(bytes.max(BLOCK_BYTES))?;
+        }
+    }
+
+    /// A span that holds these bytes.
+    pub(super) fn store(&mut self, bytes: &[u8]) -> Result<Span, GpuError> {
+        let mut span = self.allocate(bytes.len())?;
+        span.write(0, bytes);
+        Ok(span)
+    }
+
+    fn grow(&mut self, bytes: usize) -> Result<(), GpuError> {
+        let usage = vk::BufferUsageFlags::VERTEX_BUFFER
+            | vk::BufferUsageFlags::INDEX_BUFFER
+            | vk::BufferUsageFlags::UNIFORM_BUFFER
+            | vk::BufferUsageFlags::TRANSFER_SRC;
+        let buffer =
+            Buffer::new(&self.context, "meshes", bytes as u64, usage, MemoryLocation::CpuToGpu)?;
+        let uniforms = self.descriptors.uniform_set(*buffer.handle)?;
+        let block =
+            Block { uniforms, buffer, free: RangeAllocator::new(0..bytes), retired: Vec::new() };
+        self.blocks.push(Arc::new(block.into()));
+        Ok(())
+    }
+
+    /// Frees the spans that no frame in flight can use, and the blocks that this empties.
+    pub(super) fn collect(&mut self, completed: u64) {
+        self.blocks.retain(|block| {
+            let Block { free, retired, .. } = &mut *lock(block);
+            let due = retired.extract_if(.., |(last_use, _)| *last_use <= completed);
+            due.for_each(|(_, range)| free.free_range(range));
+            !free.is_empty()
+        });
+    }
+}

@@ -1,0 +1,299 @@
+//! The commands that Hairpin records, over the host's command buffer.
+//!
+//! Every call rests on the same two promises. The host's [`Frame`] says that the buffer is
+//! recording. The back end passes only its own objects, which retire after the frame completes.
+
+use std::ops::Range;
+
+use ash::vk::{self, AccessFlags as Access, ImageLayout as Layout, PipelineStageFlags as Stage};
+
+use super::arena::Span;
+use super::descriptors::{PUSH_CONSTANT_BYTES, STAGES};
+use super::render_pass::Canvas;
+use super::{Frame, Image, TargetUse};
+
+/// What one frame of one view drew.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
+#[non_exhaustive]
+pub struct DrawCounts {
+    /// Draw calls.
+    pub draws: u32,
+    /// Indices and unindexed vertices in those calls.
+    pub vertices: u64,
+    /// Terrain patches.
+    pub patches: u32,
+    /// Drapes that were drawn anew.
+    pub drapes_drawn: u32,
+}
+
+/// How an image is used on one side of a barrier.
+#[derive(Clone, Copy)]
+pub(super) struct Use(Layout, Stage, Access);
+
+impl Use {
+    /// Any earlier use of an image whose content is no longer needed.
+    pub(super) const DISCARDED: Self = Self(
+        Layout::UNDEFINED,
+        Stage::from_raw(
+            Self::DRAWN.1.as_raw() | Self::COPIED_TO.1.as_raw() | Self::SAMPLED.1.as_raw(),
+        ),
+        Access::from_raw(Access::COLOR_ATTACHMENT_WRITE.as_raw() | Access::TRANSFER_WRITE.as_raw()),
+    );
+    pub(super) const NEW: Self = Self(Layout::UNDEFINED, Stage::TOP_OF_PIPE, Access::empty());
+    pub(super) const DRAWN: Self = Self(
+        Layout::COLOR_ATTACHMENT_OPTIMAL,
+        Stage::COLOR_ATTACHMENT_OUTPUT,
+        Access::from_raw(
+            Access::COLOR_ATTACHMENT_READ.as_raw() | Access::COLOR_ATTACHMENT_WRITE.as_raw(),
+        ),
+    );
+    pub(super) const COPIED_FROM: Self =
+        Self(Layout::TRANSFER_SRC_OPTIMAL, Stage::TRANSFER, Access::TRANSFER_READ);
+    pub(super) const COPIED_TO: Self =
+        Self(Layout::TRANSFER_DST_OPTIMAL, Stage::TRANSFER, Access::TRANSFER_WRITE);
+    pub(super) const SAMPLED: Self =
+        Self(Layout::SHADER_READ_ONLY_OPTIMAL, Stage::FRAGMENT_SHADER, Access::SHADER_READ);
+    pub(super) const READ_BY_VERTICES: Self =
+        Self(Self::SAMPLED.0, Stage::VERTEX_SHADER, Access::SHADER_READ);
+}
+
+impl From<TargetUse> for Use {
+    fn from(next: TargetUse) -> Self {
+        match next {
+            TargetUse::Copy => Self::COPIED_FROM,
+            TargetUse::Sample => Self::SAMPLED,
+            TargetUse::Draw => Self::DRAWN,
+            TargetUse::Present => {
+                Self(Layout::PRESENT_SRC_KHR, Stage::BOTTOM_OF_PIPE, Access::empty())
+            }
+        }
+    }
+}
+
+pub(super) struct Commands<'a> {
+    device: &'a ash::Device,
+    buffer: vk::CommandBuffer,
+    layout: vk::PipelineLayout,
+    pub(super) counts: DrawCounts,
+}
+
+fn level(mip_level: u32) -> vk::ImageSubresourceLayers {
+    vk::ImageSubresourceLayers::default()
+        .aspect_mask(vk::ImageAspectFlags::COLOR)
+        .mip_level(mip_level)
+        .layer_count(1)
+}
+
+fn whole([width, height]: [u32; 2]) -> vk::Rect2D {
+    vk::Extent2D { width, height }.into()
+}
+
+impl<'a> Commands<'a> {
+    pub(super) fn new(
+        device: &'a ash::Device,
+        frame: &'a Frame,
+        layout: vk::PipelineLayout,
+    ) -> Self {
+        Self { device, buffer: frame.commands, layout, counts: DrawCounts::default() }
+    }
+
+    /// One barrier that takes some levels of several colour images from one use to the next.
+    pub(super) fn transition(
+        &mut self,
+        images: &[vk::Image],
+        levels: Range<u32>,
+        from: Use,
+        to: Use,
+    ) {
+        if images.is_empty() {
+            return;
+        }
+        let range = vk::ImageSubresourceRange::default()
+            .aspect_mask(vk::ImageAspectFlags::COLOR)
+            .base_mip_level(levels.start)
+            .level_count(levels.len() as u32)
+            .layer_count(1);
+        let barrier = vk::ImageMemoryBarrier::default()
+            .subresource_range(range)
+            .old_layout(from.0)
+            .new_layout(to.0)
+            .src_access_mask(from.2)
+            .dst_access_mask(to.2)
+            .src_queue_family_index(vk::QUEUE_FAMILY_IGNORED)
+            .dst_queue_family_index(vk::QUEUE_FAMILY_IGNORED);
+        let barriers: Vec<_> = images.iter().map(|&image| barrier.image(image)).collect();
+        let flags = vk::DependencyFlags::empty();
+        // SAFETY: see the module's comment.
+        unsafe {
+            self.device.cmd_pipeline_barrier(self.buffer, from.1, to.1, flags, &[], &[], &barriers)
+        };
+    }
+
+    /// Fills an image's first level from tightly packed rows.
+    pub(super) fn copy_to_image(&mut self, from: &Span, to: &Image) {
+        let region = vk::BufferImageCopy::default()
+            .buffer_offset(from.offset())
+            .image_subresource(level(0))
+            .image_extent(whole(to.spec.size_px).extent.into());
+        // SAFETY: see the module's comment.
+        unsafe {
+            self.device.cmd_copy_buffer_to_image(
+                self.buffer,
+                from.buffer,
+                *to.handle,
+                Use::COPIED_TO.0,
+                &[region],
+            )
+        };
+    }
+
+    /// Fills a mip level from the one above it.
+    pub(super) fn shrink(&mut self, image: &Image, to: u32) {
+        let corners = |level: u32| {
+            let [x, y] = image.spec.size_px.map(|px| (px >> level).max(1) as i32);
+            [vk::Offset3D::default(), vk::Offset3D { x, y, z: 1 }]
+        };
+        let blit = vk::ImageBlit::default()
+            .src_subresource(level(to - 1))
+            .src_offsets(corners(to - 1))
+            .dst_subresource(level(to))
+            .dst_offsets(corners(to));
+        let (image, from, to) = (*image.handle, Use::COPIED_FROM.0, Use::COPIED_TO.0);
+        // SAFETY: see the module's comment.
+        unsafe {
+            self.device.cmd_blit_image(
+                self.buffer,
+                image,
+                from,
+                image,
+                to,
+                &[blit],
+                vk::Filter::LINEAR,
+            )
+        };
+    }
+
+    /// Clears a canvas, and has `draw` draw on the whole of it.
+    pub(super) fn pass(&mut self, canvas: &Canvas, clear: [f32; 4], draw: impl FnOnce(&mut Self)) {
+        let (area, [width, height]) = (whole(canvas.size_px), canvas.size_px.map(|px| px as f32));
+        // Depth is reversed, so 0 is infinitely far.
+        let clears = [
+            vk::ClearValue { color: vk::ClearColorValue { float32: clear } },
+            vk::ClearValue::default(),
+        ];
+        let info = vk::RenderPassBeginInfo::default()
+            .render_pass(canvas.pass)
+            .framebuffer(*canvas.framebuffer)
+            .render_area(area)
+            .clear_values(&clears);
+        let viewport = vk::Viewport::default().width(width).height(height).max_depth(1.0);
+        // SAFETY: see the module's comment.
+        unsafe {
+            self.device.cmd_begin_render_pass(self.buffer, &info, vk::SubpassContents::INLINE);
+            self.device.cmd_set_viewport(self.buffer, 0, &[viewport]);
+            self.device.cmd_set_scissor(self.buffer, 0, &[area]);
+        }
+        self.set_mask(0);
+        draw(self);
+        // SAFETY: see the module's comment.
+        unsafe { self.device.cmd_end_render_pass(self.buffer) };
+    }
+
+    pub(super) fn clear_masks(&mut self, size_px: [u32; 2]) {
+        let stencil = vk::ClearAttachment::default().aspect_mask(vk::ImageAspectFlags::STENCIL);
+        let rect = vk::ClearRect::default().rect(whole(size_px)).layer_count(1);
+        // SAFETY: see the module's comment.
+        unsafe { self.device.cmd_clear_attachments(self.buffer, &[stencil], &[rect]) };
+    }
+
+    pub(super) fn set_mask(&mut self, mask: u8) {
+        // SAFETY: see the module's comment.
+        unsafe {
+            self.device.cmd_set_stencil_reference(
+                self.buffer,
+                vk::StencilFaceFlags::FRONT_AND_BACK,
+                mask.into(),
+            )
+        };
+    }
+
+    pub(super) fn bind_pipeline(&mut self, pipeline: vk::Pipeline) {
+        // SAFETY: see the module's comment.
+        unsafe {
+            self.device.cmd_bind_pipeline(self.buffer, vk::PipelineBindPoint::GRAPHICS, pipeline)
+        };
+    }
+
+    pub(super) fn bind_sets(&mut self, first: u32, sets: &[vk::DescriptorSet], offsets: &[u32]) {
+        let point = vk::PipelineBindPoint::GRAPHICS;
+        // SAFETY: see the module's comment.
+        unsafe {
+            self.device.cmd_bind_descriptor_sets(
+                self.buffer,
+                point,
+                self.layout,
+                first,
+                sets,
+                offsets,
+            )
+        };
+    }
+
+    pub(super) fn bind_indices(&mut self, span: &Span) {
+        // SAFETY: see the module's comment.
+        unsafe {
+            self.device.cmd_bind_index_buffer(
+                self.buffer,
+                span.buffer,
+                span.offset(),
+                vk::IndexType::UINT16,
+            )
+        };
+    }
+
+    pub(super) fn bind_vertices(&mut self, span: &Span, at: u32) {
+        // SAFETY: see the module's comment.
+        unsafe {
+            self.device.cmd_bind_vertex_buffers(
+                self.buffer,
+                0,
+                &[span.buffer],
+                &[span.offset() + u64::from(at)],
+            )
+        };
+    }
+
+    pub(super) fn push<T: bytemuck::Pod>(&mut self, constants: &T) {
+        const { assert!(size_of::<T>() <= PUSH_CONSTANT_BYTES) };
+        // SAFETY: see the module's comment.
+        unsafe {
+            self.device.cmd_push_constants(
+                self.buffer,
+                self.layout,
+                STAGES,
+                0,
+                bytemuck::bytes_of(constants),
+            )
+        };
+    }
+
+    /// Draws a strip of four vertices that the shader makes up.
+    pub(super) fn draw_quad(&mut self) {
+        self.count(4);
+        // SAFETY: see the module's comment.
+        unsafe { self.device.cmd_draw(self.buffer, 4, 1, 0, 0) };
+    }
+
+    pub(super) fn draw_indexed(&mut self, indices: Range<u32>) {
+        self.count(indices.len() as u64);
+        // SAFETY: see the module's comment. The stage that wrote the indices wrote their vertices.
+        unsafe {
+            self.device.cmd_draw_indexed(self.buffer, indices.len() as u32, 1, indices.start, 0, 0)
+        };
+    }
+
+    fn count(&mut self, vertices: u64) {
+        self.counts.draws += 1;
+        self.counts.vertices += vertices;
+    }
+}

@@ -1,0 +1,166 @@
+//! The device, its allocator, and the retirement of objects that frames in flight may still use.
+
+use std::collections::VecDeque;
+use std::ops::Deref;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use ash::vk;
+use gpu_allocator::AllocationSizes;
+use gpu_allocator::vulkan::{Allocator, AllocatorCreateDesc};
+
+use super::{During, GpuError, HostDevice};
+
+const FIRST_BLOCK_BYTES: u64 = 4 << 20;
+const LARGEST_BLOCK_BYTES: u64 = 32 << 20;
+
+type Destructor = Box<dyn FnOnce(&Context) + Send>;
+
+/// Shared by every object on one device. It is dropped last, and destroys what is still retired.
+pub struct Context {
+    // Declared before `host`, which may be all that keeps the device alive.
+    allocator: Mutex<Allocator>,
+    /// Dropped objects, each with the last frame that may have used it.
+    retired: Mutex<VecDeque<(u64, Destructor)>>,
+    /// The latest frame that has been recorded, or is being.
+    frame: AtomicU64,
+    pub(super) limits: vk::PhysicalDeviceLimits,
+    pub(super) host: HostDevice,
+}
+
+/// Nothing guarded here is left half changed by a panic.
+pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Context {
+    /// Starts an allocator on the host's device.
+    pub fn new(host: HostDevice) -> Result<Arc<Self>, GpuError> {
+        let allocation_sizes = AllocationSizes::new(FIRST_BLOCK_BYTES, FIRST_BLOCK_BYTES)
+            .with_max_device_memblock_size(LARGEST_BLOCK_BYTES)
+            .with_max_host_memblock_size(LARGEST_BLOCK_BYTES);
+        let allocator = Allocator::new(&AllocatorCreateDesc {
+            instance: host.instance.clone(),
+            device: host.device.clone(),
+            physical_device: host.physical,
+            debug_settings: Default::default(),
+            buffer_device_address: false,
+            allocation_sizes,
+        })
+        .map_err(|error| GpuError::Allocation {
+            name: "the allocator",
+            cause: error.to_string(),
+        })?;
+        // SAFETY: the host has promised that the physical device belongs to the instance.
+        let limits = unsafe { host.instance.get_physical_device_properties(host.physical) }.limits;
+        let (allocator, retired, frame) = (allocator.into(), Mutex::default(), AtomicU64::new(0));
+        Ok(Arc::new(Self { allocator, retired, frame, limits, host }))
+    }
+
+    /// The device.
+    pub fn device(&self) -> &ash::Device {
+        &self.host.device
+    }
+
+    pub(super) fn allocator(&self) -> MutexGuard<'_, Allocator> {
+        lock(&self.allocator)
+    }
+
+    pub(super) fn frame(&self) -> u64 {
+        self.frame.load(Ordering::Relaxed)
+    }
+
+    /// Notes the frame that is being recorded, and destroys what no frame in flight can use.
+    pub fn advance(&self, number: u64, completed: u64) {
+        self.frame.fetch_max(number, Ordering::Relaxed);
+        let due: Vec<_> = {
+            let mut retired = lock(&self.retired);
+            let count = retired.partition_point(|&(last_use, _)| last_use <= completed);
+            retired.drain(..count).collect()
+        };
+        due.into_iter().for_each(|(_, destroy)| destroy(self));
+    }
+
+    /// Runs `destroy` once every frame recorded so far has completed.
+    pub(super) fn retire(&self, destroy: impl FnOnce(&Context) + Send + 'static) {
+        lock(&self.retired).push_back((self.frame(), Box::new(destroy)));
+    }
+
+    /// Takes ownership of the object that a `vkCreate*` call returned.
+    pub fn own<T: Destroy>(
+        self: &Arc<Self>,
+        made: Result<T, vk::Result>,
+    ) -> Result<Owned<T>, GpuError> {
+        Ok(Owned { handle: made.during(T::CREATED_BY)?, context: self.clone() })
+    }
+}
+
+impl Drop for Context {
+    fn drop(&mut self) {
+        self.advance(u64::MAX, u64::MAX);
+        let leaks = self.allocator().generate_report().allocations;
+        debug_assert!(leaks.is_empty(), "GPU memory was leaked: {leaks:?}");
+    }
+}
+
+/// A Vulkan object that the device destroys.
+pub trait Destroy: Copy + Send + 'static {
+    /// The call that makes one, for error messages.
+    const CREATED_BY: &'static str;
+
+    /// # Safety
+    ///
+    /// The object must belong to `device`, and must not be used again.
+    unsafe fn destroy(self, device: &ash::Device);
+}
+
+macro_rules! destroyed_by {
+    ($($object:ident: $destroy:ident,)*) => {$(
+        impl Destroy for vk::$object {
+            const CREATED_BY: &'static str = concat!("vkCreate", stringify!($object));
+
+            unsafe fn destroy(self, device: &ash::Device) {
+                // SAFETY: the caller's promise is the one that Vulkan asks for.
+                unsafe { device.$destroy(self, None) }
+            }
+        }
+    )*};
+}
+
+destroyed_by! {
+    Buffer: destroy_buffer,
+    CommandPool: destroy_command_pool,
+    DescriptorPool: destroy_descriptor_pool,
+    DescriptorSetLayout: destroy_descriptor_set_layout,
+    Fence: destroy_fence,
+    Framebuffer: destroy_framebuffer,
+    Image: destroy_image,
+    ImageView: destroy_image_view,
+    Pipeline: destroy_pipeline,
+    PipelineLayout: destroy_pipeline_layout,
+    RenderPass: destroy_render_pass,
+    Sampler: destroy_sampler,
+    ShaderModule: destroy_shader_module,
+}
+
+/// A Vulkan object that retires when it is dropped.
+pub struct Owned<T: Destroy> {
+    handle: T,
+    context: Arc<Context>,
+}
+
+impl<T: Destroy> Deref for Owned<T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        &self.handle
+    }
+}
+
+impl<T: Destroy> Drop for Owned<T> {
+    fn drop(&mut self) {
+        let handle = self.handle;
+        // SAFETY: this was the only owner, and `retire` waits for the frames that used it.
+        self.context.retire(move |context| unsafe { handle.destroy(context.device()) });
+    }
+}

@@ -1,0 +1,151 @@
+//! The one pipeline layout, and the descriptor sets that fit it.
+//!
+//! | Set | Holds |
+//! |---|---|
+//! | 0 | a uniform buffer with a dynamic offset |
+//! | 1, 2 | an image, and a trilinear sampler |
+
+use std::sync::{Arc, Mutex};
+
+use ash::vk;
+
+use super::context::lock;
+use super::{Context, During, GpuError, Owned};
+
+pub(super) const STAGES: vk::ShaderStageFlags = vk::ShaderStageFlags::from_raw(
+    vk::ShaderStageFlags::VERTEX.as_raw() | vk::ShaderStageFlags::FRAGMENT.as_raw(),
+);
+/// The least that Vulkan allows a device.
+pub(super) const PUSH_CONSTANT_BYTES: usize = 128;
+/// The size of one uniform block, and the coarsest alignment that a device may ask of its offset.
+pub(super) const UNIFORM_BYTES: usize = 256;
+const SETS_PER_POOL: u32 = 128;
+
+const UNIFORM: vk::DescriptorType = vk::DescriptorType::UNIFORM_BUFFER_DYNAMIC;
+const IMAGE: vk::DescriptorType = vk::DescriptorType::SAMPLED_IMAGE;
+const SAMPLER: vk::DescriptorType = vk::DescriptorType::SAMPLER;
+
+pub(super) struct Descriptors {
+    pub(super) pipeline_layout: Owned<vk::PipelineLayout>,
+    uniform_layout: Owned<vk::DescriptorSetLayout>,
+    image_layout: Owned<vk::DescriptorSetLayout>,
+    _sampler: Owned<vk::Sampler>,
+    pools: Mutex<Vec<Arc<Owned<vk::DescriptorPool>>>>,
+    context: Arc<Context>,
+}
+
+/// A descriptor set that retires when it is dropped.
+pub(super) struct DescriptorSet {
+    pub(super) handle: vk::DescriptorSet,
+    pool: Arc<Owned<vk::DescriptorPool>>,
+    context: Arc<Context>,
+}
+
+impl Descriptors {
+    pub(super) fn new(context: &Arc<Context>) -> Result<Self, GpuError> {
+        let device = context.device();
+        let binding = |number, kind| {
+            let binding = vk::DescriptorSetLayoutBinding::default().binding(number);
+            binding.descriptor_type(kind).descriptor_count(1).stage_flags(STAGES)
+        };
+        let set_layout = |bindings: &[_]| {
+            let info = vk::DescriptorSetLayoutCreateInfo::default().bindings(bindings);
+            // SAFETY: the bindings are distinct, and their sampler outlives the layout.
+            context.own(unsafe { device.create_descriptor_set_layout(&info, None) })
+        };
+        let info = vk::SamplerCreateInfo::default()
+            .mag_filter(vk::Filter::LINEAR)
+            .min_filter(vk::Filter::LINEAR)
+            .mipmap_mode(vk::SamplerMipmapMode::LINEAR)
+            .address_mode_u(vk::SamplerAddressMode::CLAMP_TO_EDGE)
+            .address_mode_v(vk::SamplerAddressMode::CLAMP_TO_EDGE)
+            .max_lod(vk::LOD_CLAMP_NONE);
+        // SAFETY: this sampler needs no optional feature.
+        let sampler = context.own(unsafe { device.create_sampler(&info, None) })?;
+        let uniform_layout = set_layout(&[binding(0, UNIFORM)])?;
+        let image_layout =
+            set_layout(&[binding(0, IMAGE), binding(1, SAMPLER).immutable_samplers(&[*sampler])])?;
+
+        let sets = [*uniform_layout, *image_layout, *image_layout];
+        let pushed =
+            [vk::PushConstantRange::default().stage_flags(STAGES).size(PUSH_CONSTANT_BYTES as u32)];
+        let info = vk::PipelineLayoutCreateInfo::default()
+            .set_layouts(&sets)
+            .push_constant_ranges(&pushed);
+        // SAFETY: the set layouts are alive, and the counts are within Vulkan's minimum limits.
+        let pipeline_layout = context.own(unsafe { device.create_pipeline_layout(&info, None) })?;
+        let (pools, context) = (Mutex::default(), context.clone());
+        Ok(Self {
+            pipeline_layout,
+            uniform_layout,
+            image_layout,
+            _sampler: sampler,
+            pools,
+            context,
+        })
+    }
+
+    pub(super) fn uniform_set(&self, buffer: vk::Buffer) -> Result<DescriptorSet, GpuError> {
+        let info = [vk::DescriptorBufferInfo { buffer, offset: 0, range: UNIFORM_BYTES as u64 }];
+        let write = vk::WriteDescriptorSet::default().descriptor_type(UNIFORM).buffer_info(&info);
+        self.set(*self.uniform_layout, write)
+    }
+
+    pub(super) fn image_set(&self, view: vk::ImageView) -> Result<DescriptorSet, GpuError> {
+        let layout = vk::ImageLayout::SHADER_READ_ONLY_OPTIMAL;
+        let info = [vk::DescriptorImageInfo::default().image_view(view).image_layout(layout)];
+        let write = vk::WriteDescriptorSet::default().descriptor_type(IMAGE).image_info(&info);
+        self.set(*self.image_layout, write)
+    }
+
+    fn set(
+        &self,
+        layout: vk::DescriptorSetLayout,
+        write: vk::WriteDescriptorSet<'_>,
+    ) -> Result<DescriptorSet, GpuError> {
+        let (device, layouts) = (self.context.device(), [layout]);
+        let allocate = |pool: &Arc<Owned<vk::DescriptorPool>>| {
+            let info = vk::DescriptorSetAllocateInfo::default()
+                .descriptor_pool(***pool)
+                .set_layouts(&layouts);
+            // SAFETY: pools are only touched through the back end, which one thread has at a time.
+            let handle = unsafe { device.allocate_descriptor_sets(&info) }?[0];
+            Ok(DescriptorSet { handle, pool: pool.clone(), context: self.context.clone() })
+        };
+        let mut pools = lock(&self.pools);
+        // From Vulkan 1.1 on, a full pool just returns an error.
+        let set = match pools.iter().rev().find_map(|pool| allocate(pool).ok()) {
+            Some(set) => set,
+            None => {
+                let pool = Arc::new(self.new_pool()?);
+                pools.push(pool.clone());
+                allocate(&pool).during("vkAllocateDescriptorSets")?
+            }
+        };
+        // SAFETY: the set is new, so nothing uses it, and the write matches its first binding.
+        unsafe { device.update_descriptor_sets(&[write.dst_set(set.handle)], &[]) };
+        Ok(set)
+    }
+
+    fn new_pool(&self) -> Result<Owned<vk::DescriptorPool>, GpuError> {
+        let sizes = [UNIFORM, IMAGE, SAMPLER]
+            .map(|ty| vk::DescriptorPoolSize { ty, descriptor_count: SETS_PER_POOL });
+        let info = vk::DescriptorPoolCreateInfo::default()
+            .flags(vk::DescriptorPoolCreateFlags::FREE_DESCRIPTOR_SET)
+            .max_sets(SETS_PER_POOL)
+            .pool_sizes(&sizes);
+        // SAFETY: the counts are above zero.
+        self.context.own(unsafe { self.context.device().create_descriptor_pool(&info, None) })
+    }
+}
+
+impl Drop for DescriptorSet {
+    fn drop(&mut self) {
+        let (pool, set) = (**self.pool, self.handle);
+        self.context.retire(move |context| {
+            // SAFETY: `retire` waits for the frames that used the set. The pool is held until
+            // after this, so it retires later.
+            _ = unsafe { context.device().free_descriptor_sets(pool, &[set]) };
+        });
+    }
+}

@@ -1,0 +1,91 @@
+//! A view's drapes: mipmapped images that the flat pass draws into and the terrain pass samples.
+
+use std::sync::Arc;
+
+use ash::vk::{self, ImageUsageFlags as Usage};
+
+use super::commands::{Commands, Use};
+use super::descriptors::{DescriptorSet, Descriptors};
+use super::flat::FlatPass;
+use super::render_pass::{Canvas, RenderPass};
+use super::{Context, GpuError, Image, ImageSpec, Owned};
+use crate::frame::Sheet;
+
+/// Enough for ground seen at a slant of one in sixteen.
+const LEVELS: u32 = 5;
+
+struct Drape {
+    canvas: Canvas,
+    set: DescriptorSet,
+    _first_level: Owned<vk::ImageView>,
+    image: Image,
+}
+
+#[derive(Default)]
+pub(super) struct Drapes {
+    drapes: Vec<Drape>,
+    /// Shared by all of them, for the masks.
+    depth: Option<Image>,
+}
+
+impl Drapes {
+    /// Makes sure that there are `count` drapes of this size.
+    pub(super) fn reserve(
+        &mut self,
+        count: usize,
+        size_px: u32,
+        context: &Arc<Context>,
+        descriptors: &Descriptors,
+        pass: &RenderPass,
+    ) -> Result<(), GpuError> {
+        let size_px = [size_px; 2];
+        self.drapes.retain(|drape| drape.canvas.size_px == size_px);
+        let depth = pass.depth(&mut self.depth, size_px)?;
+        while self.drapes.len() < count {
+            let usage = Usage::COLOR_ATTACHMENT
+                | Usage::SAMPLED
+                | Usage::TRANSFER_SRC
+                | Usage::TRANSFER_DST;
+            let spec = ImageSpec {
+                name: "drape",
+                size_px,
+                format: context.host.format,
+                levels: LEVELS,
+                usage,
+            };
+            let image = Image::new(context, spec)?;
+            let first_level = image.first_level()?;
+            let (canvas, set) =
+                (pass.canvas(*first_level, depth)?, descriptors.image_set(*image.view)?);
+            self.drapes.push(Drape { canvas, set, _first_level: first_level, image });
+        }
+        Ok(())
+    }
+
+    pub(super) fn set(&self, number: usize) -> vk::DescriptorSet {
+        self.drapes[number].set.handle
+    }
+
+    /// Draws some drapes anew. They go through each step together, so that they share barriers.
+    pub(super) fn redraw(
+        &self,
+        commands: &mut Commands<'_>,
+        flat: &FlatPass<'_>,
+        redraws: &[(usize, Sheet)],
+    ) {
+        let drapes = || redraws.iter().map(|(number, _)| &self.drapes[*number]);
+        let images: Vec<_> = drapes().map(|drape| *drape.image.handle).collect();
+        commands.transition(&images, 0..1, Use::DISCARDED, Use::DRAWN);
+        for (drape, (_, sheet)) in drapes().zip(redraws) {
+            flat.record(commands, &drape.canvas, sheet);
+        }
+        commands.transition(&images, 0..1, Use::DRAWN, Use::COPIED_FROM);
+        commands.transition(&images, 1..LEVELS, Use::DISCARDED, Use::COPIED_TO);
+        for level in 1..LEVELS {
+            drapes().for_each(|drape| commands.shrink(&drape.image, level));
+            commands.transition(&images, level..level + 1, Use::COPIED_TO, Use::COPIED_FROM);
+        }
+        commands.transition(&images, 0..LEVELS, Use::COPIED_FROM, Use::SAMPLED);
+        commands.counts.drapes_drawn += redraws.len() as u32;
+    }
+}

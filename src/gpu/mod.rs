@@ -1,0 +1,40 @@
+//! The Vulkan back end: carries out a [`FramePlan`](crate::frame::FramePlan) in the host's command
+//! buffer and image.
+//!
+//! It needs Vulkan 1.1 and no optional feature. It never submits and never waits. Every object is
+//! an owned value that, when dropped, retires until the frames that may use it have completed.
+
+#![allow(unsafe_code)]
+
+mod arena;
+mod backend;
+mod commands;
+mod context;
+mod descriptors;
+mod drape;
+mod error;
+mod flat;
+mod handover;
+mod memory;
+mod pipelines;
+mod render_pass;
+mod terrain;
+mod tiles;
+
+/// The output of `build.rs`: each entry point in `shaders/`, and each struct that they read.
+mod shaders {
+    pub struct Shader {
+        pub entry: &'static std::ffi::CStr,
+        pub words: &'static [u32],
+    }
+
+    include!(concat!(env!("OUT_DIR"), "/shaders.rs"));
+}
+
+pub use backend::{Backend, ViewImages};
+pub use commands::DrawCounts;
+pub use context::{Context, Owned};
+pub(crate) use error::During;
+pub use error::GpuError;
+pub use handover::{Frame, HostDevice, Target, TargetUse};
+pub use memory::{Buffer, Image, ImageSpec};

@@ -1,0 +1,118 @@
+//! The host that draws still pictures.
+
+use std::sync::Arc;
+
+use ash::vk;
+use gpu_allocator::MemoryLocation;
+
+use super::{Device, Picture};
+use crate::gpu::{
+    Buffer, Context, During, Frame, GpuError, Image, ImageSpec, Owned, Target, TargetUse,
+};
+use crate::map::{Engine, Error, FrameReport, ViewId};
+
+const FORMAT: vk::Format = vk::Format::R8G8B8A8_UNORM;
+
+/// Draws an engine's views into memory.
+pub struct Offscreen {
+    engine: Engine,
+    /// The image, and the buffer that it is read back through.
+    target: Option<(Image, Buffer)>,
+    commands: vk::CommandBuffer,
+    pool: Owned<vk::CommandPool>,
+    fence: Owned<vk::Fence>,
+    frames: u64,
+    context: Arc<Context>,
+    device: Arc<Device>,
+}
+
+impl Offscreen {
+    /// Attaches the engine to the device.
+    pub fn new(mut engine: Engine, device: Arc<Device>) -> Result<Self, Error> {
+        engine.attach(device.lend(FORMAT))?;
+        let context = Context::new(device.lend(FORMAT))?;
+        let raw = context.device();
+        let info = vk::CommandPoolCreateInfo::default().queue_family_index(device.queue_family());
+        // SAFETY: the family is the device's, and the buffer is freed with its pool.
+        let (pool, commands, fence) = unsafe {
+            let pool = context.own(raw.create_command_pool(&info, None))?;
+            let info = vk::CommandBufferAllocateInfo::default()
+                .command_pool(*pool)
+                .command_buffer_count(1);
+            let commands =
+                raw.allocate_command_buffers(&info).during("vkAllocateCommandBuffers")?[0];
+            (pool, commands, context.own(raw.create_fence(&Default::default(), None))?)
+        };
+        Ok(Self { engine, target: None, commands, pool, fence, frames: 0, context, device })
+    }
+
+    /// The engine.
+    pub fn engine(&mut self) -> &mut Engine {
+        &mut self.engine
+    }
+
+    /// Draws one complete frame: blocks until the view has all its tiles and the device is done.
+    pub fn render(&mut self, view: ViewId) -> Result<Picture<'_>, Error> {
+        self.engine.load(view)?;
+        self.render_now(view)
+    }
+
+    /// Draws a frame with the tiles that are there, and blocks until the device is done.
+    pub fn render_now(&mut self, view: ViewId) -> Result<Picture<'_>, Error> {
+        let size_px = self.engine.viewport(view)?.size_in_device_px();
+        self.frames += 1;
+        self.context.advance(self.frames, self.frames - 1);
+        let kept = self.target.take().filter(|(image, _)| image.spec.size_px == size_px);
+        let (image, buffer) = kept.map_or_else(|| self.new_target(size_px), Ok)?;
+        let report = self.draw(view, &image, &buffer);
+        let (_, buffer) = self.target.insert((image, buffer));
+        Ok(Picture::new(size_px, buffer.bytes_mut(), report?))
+    }
+
+    fn new_target(&self, size_px: [u32; 2]) -> Result<(Image, Buffer), GpuError> {
+        let usage = vk::ImageUsageFlags::COLOR_ATTACHMENT | vk::ImageUsageFlags::TRANSFER_SRC;
+        let spec = ImageSpec { name: "the picture", size_px, format: FORMAT, levels: 1, usage };
+        let image = Image::new(&self.context, spec)?;
+        let (bytes, usage) =
+            (4 * u64::from(size_px[0]) * u64::from(size_px[1]), vk::BufferUsageFlags::TRANSFER_DST);
+        Ok((image, Buffer::new(&self.context, spec.name, bytes, usage, MemoryLocation::GpuToCpu)?))
+    }
+
+    fn draw(&mut self, view: ViewId, image: &Image, buffer: &Buffer) -> Result<FrameReport, Error> {
+        let (raw, commands, size_px) = (self.context.device(), self.commands, image.spec.size_px);
+        let target =
+            Target { image: *image.handle, view: *image.view, size_px, then: TargetUse::Copy };
+        let once = vk::CommandBufferBeginInfo::default()
+            .flags(vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT);
+        // SAFETY: every earlier frame was waited for, and this one is submitted and waited for below.
+        let frame = unsafe {
+            raw.reset_command_pool(*self.pool, Default::default()).during("vkResetCommandPool")?;
+            raw.begin_command_buffer(commands, &once).during("vkBeginCommandBuffer")?;
+            Frame::new(raw.handle(), commands, target, self.frames, self.frames - 1)
+        };
+        let report = self.engine.record(view, &frame)?;
+
+        let color = vk::ImageSubresourceLayers::default()
+            .aspect_mask(vk::ImageAspectFlags::COLOR)
+            .layer_count(1);
+        let extent = vk::Extent3D { width: size_px[0], height: size_px[1], depth: 1 };
+        let region = vk::BufferImageCopy::default().image_subresource(color).image_extent(extent);
+        let to_host = vk::MemoryBarrier::default()
+            .src_access_mask(vk::AccessFlags::TRANSFER_WRITE)
+            .dst_access_mask(vk::AccessFlags::HOST_READ);
+        let (from, to) = (vk::PipelineStageFlags::TRANSFER, vk::PipelineStageFlags::HOST);
+        let submit = vk::SubmitInfo::default().command_buffers(std::slice::from_ref(&commands));
+        // SAFETY: the engine left the image in this layout, and the buffer is as large as it.
+        unsafe {
+            let layout = vk::ImageLayout::TRANSFER_SRC_OPTIMAL;
+            raw.cmd_copy_image_to_buffer(commands, target.image, layout, *buffer.handle, &[region]);
+            raw.cmd_pipeline_barrier(commands, from, to, Default::default(), &[to_host], &[], &[]);
+            raw.end_command_buffer(commands).during("vkEndCommandBuffer")?;
+            raw.queue_submit(*self.device.queue(), &[submit], *self.fence)
+                .during("vkQueueSubmit")?;
+            raw.wait_for_fences(&[*self.fence], true, u64::MAX).during("vkWaitForFences")?;
+            raw.reset_fences(&[*self.fence]).during("vkResetFences")?;
+        }
+        Ok(report)
+    }
+}

@@ -1,0 +1,62 @@
+//! Hairpin draws vector maps on 3D terrain with Vulkan.
+//!
+//! A [`Scene`] says what to draw. An [`Engine`] loads its tiles on threads of its own, and records
+//! each view into a command buffer and an image that the host gives ([`Engine::record`]). An
+//! application without a Vulkan device can use [`Offscreen`] as its host:
+//!
+//! ```
+//! use hairpin::{Device, Engine, Offscreen, Scene, Settings, Viewport};
+//!
+//! let mut engine = Engine::new(Scene::demo(&[])?, Settings::default())?;
+//! let viewport = Viewport::new(640, 360);
+//! let camera = engine.opening_camera(viewport)?;
+//! let view = engine.add_view(viewport, camera)?;
+//!
+//! let mut host = Offscreen::new(engine, Device::open(None)?)?;
+//! let picture = host.render(view)?;
+//! assert_eq!(picture.pixels.len(), 640 * 360);
+//! # Ok::<(), hairpin::Error>(())
+//! ```
+
+// Each module depends only on those above it. The hidden ones are public for the tests and the
+// benchmarks, and are not part of the API.
+#[doc(hidden)]
+pub mod geo;
+
+#[doc(hidden)]
+pub mod scene;
+
+#[doc(hidden)]
+pub mod source;
+
+#[doc(hidden)]
+pub mod stage;
+
+#[doc(hidden)]
+pub mod pipeline;
+
+mod frame;
+
+mod gpu;
+
+mod map;
+
+mod host;
+
+pub use ash;
+pub use frame::TileCounts;
+#[doc(inline)]
+pub use geo::{Camera, CameraError, LonLat, Viewport};
+pub use gpu::{DrawCounts, Frame, GpuError, HostDevice, Target, TargetUse};
+pub use host::{Device, Offscreen, Picture, ValidationLog};
+pub use map::{
+    Engine, Error, FrameReport, Inspection, KeySummary, LayerSummary, Settings, SourceSummary,
+    Stats, ViewId,
+};
+#[doc(inline)]
+pub use scene::{
+    Cap, Color, Encoding, Filter, Join, Length, Material, Override, ParseError, PartialCamera,
+    Renderer, Scene, SceneError, Shape, Source, Stroke, Terrain, Width,
+};
+#[doc(inline)]
+pub use source::SourceError;

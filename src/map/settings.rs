@@ -1,0 +1,39 @@
+//! How much of the machine an engine may use.
+
+use crate::frame::DrapeLimits;
+use crate::geo::Viewport;
+
+/// How much of the machine an engine may use.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Settings {
+    /// The number of threads that run the stages. The default is one a core, up to four.
+    pub workers: usize,
+    /// Tiles that no view needs are evicted while all tiles together are larger than this.
+    pub cache_bytes: usize,
+    /// The most that one frame of one view copies into GPU memory.
+    pub upload_bytes_per_frame: usize,
+    /// The most that one view's drapes may take at a pixel ratio of 1, and in proportion to the
+    /// number of pixels at others. Beyond it, terrain gets blurrier.
+    pub drape_bytes: usize,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            workers: std::thread::available_parallelism().map_or(1, |cores| cores.get().min(4)),
+            cache_bytes: 64 << 20,
+            upload_bytes_per_frame: 4 << 20,
+            drape_bytes: 160 << 20,
+        }
+    }
+}
+
+impl Settings {
+    pub(super) fn drape_limits(&self, viewport: &Viewport) -> DrapeLimits {
+        // Four bytes a pixel, and a third more for the mip levels.
+        const BYTES_EACH: usize = 512 * 512 * 4 * 4 / 3;
+        let size_px = ((512.0 * viewport.pixel_ratio) as u32).next_multiple_of(64).min(2048);
+        DrapeLimits { size_px, count: (self.drape_bytes / BYTES_EACH).max(8) }
+    }
+}

@@ -1,0 +1,31 @@
+//! What an engine reports about its work.
+
+use crate::frame::TileCounts;
+use crate::gpu::DrawCounts;
+
+/// An engine's totals.
+#[derive(Clone, Copy, Debug, serde::Serialize)]
+#[non_exhaustive]
+pub struct Stats {
+    /// How tiles have ended since the engine started.
+    pub tiles: TileCounts,
+    /// The size of the cached tiles.
+    pub cache_bytes: usize,
+    /// The size of all buffers and images on the GPU.
+    pub gpu_bytes: u64,
+    /// All that has been copied into GPU memory for tiles.
+    pub uploaded_bytes: u64,
+}
+
+/// What one frame of one view did.
+#[derive(Clone, Copy, Debug, serde::Serialize)]
+#[non_exhaustive]
+pub struct FrameReport {
+    /// Whether every tile was there. If not, a later frame will show more.
+    pub is_complete: bool,
+    /// What was copied into GPU memory for tiles.
+    pub uploaded_bytes: usize,
+    /// What was drawn.
+    #[serde(flatten)]
+    pub drawn: DrawCounts,
+}

@@ -1,0 +1,102 @@
+//! Runs the stages on threads: one tokio thread that schedules and fetches, and a pool of workers.
+//!
+//! ```text
+//! request -> backlog -> fetch -> [decode] -> [filter] -> [clip] -> [tessellate] -> finished
+//!            (scheduler)                 \-> [terrain grid] -----------------------/
+//! ```
+//!
+//! Each stage has a bounded lock-free queue. A queue cannot reorder, so the backlog and its
+//! priorities stay with the scheduler, which admits only as many tiles as one queue holds. A push
+//! therefore never finds a queue full, and no thread ever blocks on one.
+
+mod job;
+mod queues;
+mod scheduler;
+mod worker;
+
+use std::sync::Arc;
+use std::thread::JoinHandle;
+
+use crossbeam::channel::{self, Receiver};
+use tokio::sync::mpsc;
+
+use self::job::Request;
+pub use self::job::{Event, Outcome, SourceSpec, Ticket, TileKey, Work};
+use self::queues::Queues;
+
+/// Enough that a worker always finds its next tile already fetched.
+const TILES_PER_WORKER: usize = 2;
+
+/// The running threads. Dropping it cancels all work, and waits for the stages in progress.
+pub struct Pipeline {
+    requests: Option<mpsc::UnboundedSender<Vec<Request>>>,
+    /// Requests that [`Pipeline::flush`] has yet to hand over.
+    unsent: Vec<Request>,
+    events: Receiver<Event>,
+    threads: Vec<JoinHandle<()>>,
+}
+
+impl Pipeline {
+    /// Starts the threads, which open the sources. An [`Event::Opened`] follows for each source.
+    pub fn start(sources: Vec<SourceSpec>, workers: usize) -> std::io::Result<Self> {
+        let (requests, backlog) = mpsc::unbounded_channel();
+        let (report, events) = channel::unbounded();
+        let capacity = workers * TILES_PER_WORKER;
+        let queues = Arc::new(Queues::new(capacity));
+        // Workers park on the bell, and end when the scheduler drops it.
+        let (bell, rings) = channel::bounded(workers);
+        let runtime = tokio::runtime::Builder::new_current_thread()
+            .thread_name("hairpin-read")
+            .max_blocking_threads(workers)
+            .thread_keep_alive(std::time::Duration::from_secs(24 * 3600))
+            .build()?;
+
+        let mut threads = Vec::new();
+        for _ in 0..workers {
+            let (queues, rings) = (queues.clone(), rings.clone());
+            threads.push(spawn("hairpin-work", move || worker::run(&queues, &rings))?);
+        }
+        let scheduler = scheduler::Scheduler { queues, bell, report, capacity };
+        threads
+            .push(spawn("hairpin-io", move || runtime.block_on(scheduler.run(sources, backlog)))?);
+        Ok(Self { requests: Some(requests), unsent: Vec::new(), events, threads })
+    }
+
+    /// Asks for a tile; the lowest priority goes first. Dropping the ticket cancels the request.
+    pub fn request(&mut self, key: TileKey, priority: f32) -> Ticket {
+        let ticket = Ticket::new(priority);
+        self.unsent.push(Request::new(key, &ticket));
+        ticket
+    }
+
+    /// Hands over the requests made since the last call, all at once so that their order counts.
+    pub fn flush(&mut self) {
+        if let Some(requests) = self.requests.as_ref().filter(|_| !self.unsent.is_empty()) {
+            // If the scheduler is gone, `wait` says so.
+            _ = requests.send(std::mem::take(&mut self.unsent));
+        }
+    }
+
+    /// The next event, if there is one.
+    pub fn poll(&self) -> Option<Event> {
+        self.events.try_recv().ok()
+    }
+
+    /// Blocks until the next event. `None` if the threads have ended.
+    pub fn wait(&self) -> Option<Event> {
+        self.events.recv().ok()
+    }
+}
+
+impl Drop for Pipeline {
+    fn drop(&mut self) {
+        self.requests = None;
+        for thread in self.threads.drain(..) {
+            _ = thread.join();
+        }
+    }
+}
+
+fn spawn(name: &str, body: impl FnOnce() + Send + 'static) -> std::io::Result<JoinHandle<()>> {
+    std::thread::Builder::new().name(name.into()).spawn(body)
+}

@@ -1,0 +1,89 @@
+//! Changes to a scene file that are made as it is read, as by `--set`.
+
+use std::str::FromStr;
+
+use toml::Spanned;
+use toml::de::{DeTable, DeValue};
+
+use crate::scene::{ParseError, SceneError};
+
+/// A new value for one dotted key of a scene file.
+///
+/// It parses from `terrain.altitude_scale=2` or `renderer.0.material.color=#fc6`. Lists are
+/// counted from 0. The value is TOML, or else it is taken as a string.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Override {
+    key: String,
+    value: String,
+}
+
+impl FromStr for Override {
+    type Err = ParseError;
+
+    fn from_str(text: &str) -> Result<Self, ParseError> {
+        match text.split_once('=').map(|(key, value)| (key.trim(), value.trim())) {
+            Some((key, value)) if !key.is_empty() && key.split('.').count() <= 16 => {
+                Ok(Self { key: key.into(), value: value.into() })
+            }
+            _ => Err(ParseError("expected KEY=VALUE, such as terrain.altitude_scale=2".into())),
+        }
+    }
+}
+
+impl Override {
+    /// Writes the value into a document. Whatever it adds is marked as standing at `place`.
+    pub(super) fn apply<'a>(
+        &'a self,
+        root: &mut DeTable<'a>,
+        place: usize,
+    ) -> Result<(), SceneError> {
+        let mut document = at(place, DeValue::Table(std::mem::take(root)));
+        let mut slot = &mut document;
+        for step in self.key.split('.') {
+            slot = match slot.get_mut() {
+                DeValue::Table(table) => table
+                    .entry(at(place, step.into()))
+                    .or_insert_with(|| at(place, DeValue::Table(DeTable::new()))),
+                DeValue::Array(items) => {
+                    let count = items.len();
+                    step.parse().ok().and_then(|index: usize| items.get_mut(index)).ok_or_else(
+                        || self.error(&format!("`{step}` must be a number below {count}")),
+                    )?
+                }
+                _ => return Err(self.error(&format!("there are no keys such as `{step}` here"))),
+            };
+        }
+        let text = DeValue::String(self.value.as_str().into());
+        *slot = moved_to(place, DeValue::parse(&self.value).map_or(text, Spanned::into_inner));
+        if let DeValue::Table(table) = document.into_inner() {
+            *root = table;
+        }
+        Ok(())
+    }
+
+    pub(super) fn error(&self, message: &str) -> SceneError {
+        SceneError::value(format!("{}={:.60}", self.key, self.value), message)
+    }
+}
+
+fn at<T>(place: usize, value: T) -> Spanned<T> {
+    Spanned::new(place..place, value)
+}
+
+fn moved_to(place: usize, value: DeValue<'_>) -> Spanned<DeValue<'_>> {
+    let value = match value {
+        DeValue::Array(items) => DeValue::Array(
+            items.into_iter().map(|item| moved_to(place, item.into_inner())).collect(),
+        ),
+        DeValue::Table(table) => DeValue::Table(
+            table
+                .into_iter()
+                .map(|(key, item)| {
+                    (at(place, key.into_inner()), moved_to(place, item.into_inner()))
+                })
+                .collect(),
+        ),
+        scalar => scalar,
+    };
+    at(place, value)
+}

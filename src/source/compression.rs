@@ -1,0 +1,94 @@
+//! Inflates tiles and directories, under a cap.
+
+use std::io::Read;
+
+/// The most that a tile or a directory may hold, stored or inflated.
+pub const MAX_TILE_BYTES: usize = 32 << 20;
+
+/// Bytes that do not inflate.
+#[derive(Debug, thiserror::Error)]
+pub enum InflateError {
+    /// The stream is cut off or corrupt.
+    #[error("its {0} stream is damaged ({1})")]
+    Damaged(Compression, std::io::Error),
+    /// The stream is longer than [`MAX_TILE_BYTES`].
+    #[error("it inflates to more than {} MiB", MAX_TILE_BYTES >> 20)]
+    TooLarge,
+}
+
+/// How a tile is compressed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Compression {
+    /// Not at all.
+    None,
+    /// RFC 1952.
+    Gzip,
+    /// RFC 7932.
+    Brotli,
+    /// RFC 8878.
+    Zstd,
+}
+
+impl Compression {
+    /// The compression of a tile. Folders and MBTiles do not state it, and archives misstate it,
+    /// so signatures come first. Only brotli has none.
+    pub fn of_tile(bytes: &[u8], stated: Option<Self>) -> Self {
+        match bytes {
+            [0x1f, 0x8b, ..] => Self::Gzip,
+            [0x28, 0xb5, 0x2f, 0xfd, ..] => Self::Zstd,
+            // Nothing, a vector tile's first layer, PNG, WebP and JPEG.
+            [] | [0x1a, ..] | [0x89, b'P', ..] | [b'R', b'I', b'F', ..] | [0xff, 0xd8, ..] => {
+                Self::None
+            }
+            _ => stated.unwrap_or(Self::Brotli),
+        }
+    }
+
+    /// The plain bytes: `stored` itself, or what it inflates to in `scratch`.
+    pub fn inflate<'a>(
+        self,
+        stored: &'a [u8],
+        scratch: &'a mut Vec<u8>,
+    ) -> Result<&'a [u8], InflateError> {
+        let damaged = |cause| InflateError::Damaged(self, cause);
+        let reader: Box<dyn Read> = match self {
+            Self::None => return Ok(stored),
+            Self::Gzip => Box::new(flate2::bufread::GzDecoder::new(stored)),
+            Self::Brotli => Box::new(brotli_decompressor::Decompressor::new(stored, 1 << 15)),
+            Self::Zstd => Box::new(zstd::Decoder::with_buffer(stored).map_err(damaged)?),
+        };
+        scratch.clear();
+        let length =
+            reader.take(MAX_TILE_BYTES as u64 + 1).read_to_end(scratch).map_err(damaged)?;
+        if length > MAX_TILE_BYTES {
+            *scratch = Vec::new();
+            return Err(InflateError::TooLarge);
+        }
+        Ok(scratch)
+    }
+}
+
+impl std::fmt::Display for Compression {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(match self {
+            Self::None => "none",
+            Self::Gzip => "gzip",
+            Self::Brotli => "brotli",
+            Self::Zstd => "zstd",
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_bomb_is_refused_and_its_memory_returned() {
+        let bomb = zstd::encode_all(std::io::repeat(0).take(200 << 20), 1).unwrap();
+        let mut scratch = Vec::new();
+        let result = Compression::of_tile(&bomb, None).inflate(&bomb, &mut scratch);
+        assert!(matches!(result, Err(InflateError::TooLarge)));
+        assert_eq!(scratch.capacity(), 0);
+    }
+}

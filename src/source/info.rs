@@ -1,0 +1,81 @@
+//! What a source says about itself.
+
+use super::Compression;
+use crate::geo::{Bounds, Camera, LonLat, TileId, Viewport, world_size_px};
+
+/// The kind of tiles in a source.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Content {
+    /// Mapbox vector tiles.
+    Vector,
+    /// Pictures, which may hold elevation.
+    Images,
+}
+
+impl Content {
+    /// The kind that a file extension or an MBTiles `format` stands for.
+    pub(super) fn from_format(format: &str) -> Option<Self> {
+        match format.to_lowercase().as_str() {
+            "pbf" | "mvt" => Some(Self::Vector),
+            "png" | "webp" | "jpg" | "jpeg" => Some(Self::Images),
+            _ => None,
+        }
+    }
+}
+
+/// What a source says about itself.
+#[derive(Clone, Debug, PartialEq)]
+pub struct SourceInfo {
+    /// The kind of tiles, if stated.
+    pub content: Option<Content>,
+    /// How tiles are compressed, if stated.
+    pub compression: Option<Compression>,
+    /// The shallowest level.
+    pub min_zoom: u8,
+    /// The deepest level.
+    pub max_zoom: u8,
+    /// Where the tiles are, if stated.
+    pub bounds: Option<Bounds>,
+    /// A good place to start looking, and its zoom.
+    pub center: Option<(LonLat, f64)>,
+}
+
+impl SourceInfo {
+    /// A source that states its levels and nothing else.
+    pub fn with_zooms(min_zoom: u8, max_zoom: u8) -> Self {
+        let max_zoom = max_zoom.min(TileId::MAX_ZOOM);
+        let min_zoom = min_zoom.min(max_zoom);
+        Self { content: None, compression: None, min_zoom, max_zoom, bounds: None, center: None }
+    }
+
+    /// Starts the view on one tile, for a source that does not say where its data is.
+    pub(super) fn center_on(&mut self, tile: TileId) {
+        let middle = tile.bounds().min + tile.size() / 2.0;
+        self.center = Some((LonLat::from_world(middle), tile.z.into()));
+    }
+
+    /// Whether the source could have this tile.
+    pub fn may_have(&self, tile: TileId) -> bool {
+        (self.min_zoom..=self.max_zoom).contains(&tile.z)
+            && self.bounds.is_none_or(|bounds| bounds.touches(tile.bounds()))
+    }
+
+    /// A camera that looks straight down on the data.
+    pub fn opening_camera(&self, viewport: &Viewport) -> Camera {
+        let (mut center, mut zoom) = self.center.unwrap_or_default();
+        if let Some(bounds) = self.bounds {
+            // Many archives leave their centre or its zoom at 0.
+            let stated = center.to_world();
+            if !bounds.touches(Bounds { min: stated, max: stated }) || self.center.is_none() {
+                center = LonLat::from_world(bounds.min.midpoint(bounds.max));
+            }
+            let size_px = (bounds.max - bounds.min) * world_size_px(0.0);
+            let scale = f64::from(viewport.width) / size_px.x;
+            let fit = scale.min(f64::from(viewport.height) / size_px.y).log2();
+            zoom = zoom.max(fit.min(f64::from(self.max_zoom) + 2.0));
+        }
+        let zoom = zoom.max(self.min_zoom.into()).min(Camera::MAX_ZOOM);
+        let camera = Camera { center, zoom, ..Camera::default() };
+        if camera.validate().is_ok() { camera } else { Camera::default() }
+    }
+}

@@ -1,0 +1,80 @@
+//! MBTiles: tiles in SQLite. Its rows count from the south, and are flipped here and nowhere else.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
+
+use rusqlite::{Connection, OpenFlags, OptionalExtension};
+
+use super::{Container, Content, MAX_TILE_BYTES, SourceError, SourceInfo};
+use crate::geo::{Bounds, LonLat, TileId};
+
+pub(super) struct MbTiles {
+    path: PathBuf,
+    connection: Mutex<Connection>,
+}
+
+fn flip(z: u8, row: u32) -> u32 {
+    ((1u32 << z) - 1).saturating_sub(row)
+}
+
+impl MbTiles {
+    pub(super) fn open(path: &Path) -> Result<(Self, SourceInfo), SourceError> {
+        // SQLite reports a missing file without saying so.
+        std::fs::metadata(path).map_err(|error| SourceError::new(path, error))?;
+        let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_NO_MUTEX;
+        let open = || {
+            let connection = Connection::open_with_flags(path, flags)?;
+            let limit = rusqlite::limits::Limit::SQLITE_LIMIT_LENGTH;
+            connection.set_limit(limit, MAX_TILE_BYTES as i32)?;
+            let info = read_info(&connection)?;
+            Ok((Self { path: path.into(), connection: connection.into() }, info))
+        };
+        open().map_err(|error: rusqlite::Error| {
+            SourceError::new(path, format!("not a readable MBTiles archive ({error})"))
+        })
+    }
+}
+
+/// The levels come from the tiles themselves, because metadata is often thin or out of date.
+fn read_info(connection: &Connection) -> rusqlite::Result<SourceInfo> {
+    let level = |end| {
+        let query = format!("SELECT zoom_level FROM tiles ORDER BY zoom_level {end} LIMIT 1");
+        connection.query_row(&query, [], |row| row.get(0)).optional().map(Option::unwrap_or_default)
+    };
+    let mut info = SourceInfo::with_zooms(level("ASC")?, level("DESC")?);
+
+    let metadata = |name| {
+        let query = "SELECT value FROM metadata WHERE name = ?1";
+        connection.query_row(query, [name], |row| row.get::<_, String>(0)).ok()
+    };
+    let numbers = |name| -> Option<Vec<f64>> {
+        metadata(name)?.split(',').map(|number| number.trim().parse().ok()).collect()
+    };
+    info.content = metadata("format").and_then(|format| Content::from_format(&format));
+    info.bounds = numbers("bounds").and_then(|box_| Bounds::from_degrees(box_.try_into().ok()?));
+    if let Some(&[lon, lat, zoom]) = numbers("center").as_deref() {
+        info.center = Some((LonLat::new(lon, lat), zoom));
+    } else if info.bounds.is_none() {
+        let z = info.max_zoom;
+        let query = "SELECT tile_column, tile_row FROM tiles WHERE zoom_level = ?1 LIMIT 1";
+        let tile = |row: &rusqlite::Row| Ok(TileId::new(z, row.get(0)?, flip(z, row.get(1)?)));
+        if let Some(tile) = connection.query_row(query, [z], tile).optional()? {
+            info.center_on(tile);
+        }
+    }
+    Ok(info)
+}
+
+impl Container for MbTiles {
+    fn read(&self, TileId { z, x, y }: TileId) -> Result<Option<Vec<u8>>, SourceError> {
+        let query = "SELECT tile_data FROM tiles \
+                     WHERE zoom_level = ?1 AND tile_column = ?2 AND tile_row = ?3";
+        // A tile whose data is NULL exists, and is empty.
+        let data = |row: &rusqlite::Row| row.get(0).map(Option::unwrap_or_default);
+        let connection = self.connection.lock().unwrap_or_else(PoisonError::into_inner);
+        connection
+            .prepare_cached(query)
+            .and_then(|mut statement| statement.query_row((z, x, flip(z, y)), data).optional())
+            .map_err(|error| SourceError::new(&self.path, error))
+    }
+}

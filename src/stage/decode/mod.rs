@@ -1,0 +1,145 @@
+//! The decode stage: from a tile's stored bytes to flat arrays.
+//!
+//! Vector tiles are decoded by mvt-reader, behind a screen over the wire bytes. Left alone it
+//! fails a layer for one bad feature, copies every property of every feature into a map, and
+//! reserves room for a feature's whole command stream once per part. So the screen
+//!
+//! - passes one layer at a time, and only those that the scene reads (`screen`);
+//! - keeps properties back, as indices (`properties`);
+//! - drops broken features, and cuts the rest into runs of a few parts (`runs`);
+//!
+//! and what mvt-reader returns is flattened at once (`flatten`).
+
+mod elevation;
+mod flatten;
+mod properties;
+mod runs;
+mod screen;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+pub use self::elevation::Elevation;
+use super::Layer;
+use crate::scene::Encoding;
+use crate::source::protobuf::{Field, Wire, WireError};
+use crate::source::{Compression, InflateError, mvt};
+
+/// Far above any real tile, and a bound on the work and memory of the later stages.
+const MAX_FEATURES: usize = 1_000_000;
+const MAX_POINTS: usize = 4_000_000;
+const MAX_LAYERS: usize = 1000;
+
+/// Why a tile is damaged.
+#[derive(Debug, thiserror::Error)]
+pub enum DecodeError {
+    /// It does not inflate.
+    #[error(transparent)]
+    Inflate(#[from] InflateError),
+    /// It is not a protocol buffer, or its fields have the wrong types.
+    #[error(transparent)]
+    Wire(#[from] WireError),
+    /// A layer breaks the format's rules.
+    #[error("layer `{0:.40}` {1}")]
+    Layer(String, &'static str),
+    /// It is past a limit.
+    #[error("it has more than {0} {1}")]
+    TooMany(usize, &'static str),
+    /// mvt-reader refused what the screen let through.
+    #[error(transparent)]
+    Reader(#[from] mvt_reader::error::ParserError),
+    /// An elevation tile is not a picture that can be read.
+    #[error("it is not a readable PNG or WebP image ({0})")]
+    Image(#[from] image::ImageError),
+    /// An elevation tile has a size that cannot be used.
+    #[error("it is {0}x{1} px, and elevation tiles must be square, with a power of two a side")]
+    ImageSize(u32, u32),
+}
+
+/// Which layers and keys to decode.
+#[derive(Clone, Copy, Debug)]
+pub enum LayerChoice<'a> {
+    /// Every key of every layer.
+    All,
+    /// These layers, each with these keys.
+    Only(&'a BTreeMap<String, BTreeSet<String>>),
+}
+
+/// A decoded vector tile.
+#[derive(Debug, Default)]
+pub struct Decoded {
+    /// The chosen layers that the tile has.
+    pub layers: Vec<Layer>,
+    /// How many of their features were broken, and left out.
+    pub dropped_features: u32,
+}
+
+/// Decodes vector and elevation tiles.
+#[derive(Default)]
+pub struct DecodeStage {
+    inflated: Vec<u8>,
+    screen: screen::Screen,
+}
+
+impl DecodeStage {
+    /// Decodes a vector tile. A tile of no bytes is valid, and has no layers.
+    pub fn vector(
+        &mut self,
+        stored: &[u8],
+        stated: Option<Compression>,
+        choice: LayerChoice<'_>,
+    ) -> Result<Decoded, DecodeError> {
+        let _span = tracing::debug_span!("decode").entered();
+        let mut tile = Wire::new(inflate(stored, stated, &mut self.inflated)?);
+        let mut decoded = Decoded::default();
+        let mut room = screen::Room { features: MAX_FEATURES, points: MAX_POINTS };
+        while let Some((number, field)) = tile.field()? {
+            let bytes = match (number, field) {
+                (mvt::TILE_LAYER, Field::Bytes(bytes)) => bytes,
+                // The format leaves the numbers from 16 on to extensions.
+                (16.., _) => continue,
+                _ => return Err(WireError.into()),
+            };
+            let name = screen::layer_name(bytes)?;
+            let keys = match choice {
+                LayerChoice::All => None,
+                LayerChoice::Only(layers) if !layers.contains_key(name) => continue,
+                LayerChoice::Only(layers) => layers.get(name),
+            };
+            if decoded.layers.len() == MAX_LAYERS {
+                return Err(DecodeError::TooMany(MAX_LAYERS, "layers"));
+            }
+            let (layer, dropped) = self.screen.layer(bytes, name, keys, &mut room)?;
+            decoded.dropped_features += dropped;
+            if decoded.layers.iter().any(|earlier| earlier.name == name) {
+                // Names must be unique, so the first one counts.
+                decoded.dropped_features += layer.ids.len() as u32;
+            } else {
+                decoded.layers.push(layer);
+            }
+        }
+        Ok(decoded)
+    }
+
+    /// Decodes an elevation tile.
+    pub fn elevation(
+        &mut self,
+        stored: &[u8],
+        stated: Option<Compression>,
+        encoding: Encoding,
+    ) -> Result<Elevation, DecodeError> {
+        let _span = tracing::debug_span!("decode").entered();
+        elevation::decode(inflate(stored, stated, &mut self.inflated)?, encoding)
+    }
+}
+
+fn inflate<'a>(
+    stored: &'a [u8],
+    stated: Option<Compression>,
+    scratch: &'a mut Vec<u8>,
+) -> Result<&'a [u8], DecodeError> {
+    match Compression::of_tile(stored, stated).inflate(stored, scratch) {
+        // Brotli is only the last guess for bytes of no known kind, so it is not the one to blame.
+        Err(InflateError::Damaged(Compression::Brotli, _)) if stated.is_none() => Ok(stored),
+        result => Ok(result?),
+    }
+}

@@ -1,0 +1,148 @@
+//! Checks one layer on the wire, and feeds its sound features to mvt-reader in small batches.
+
+use std::collections::BTreeSet;
+
+use super::flatten::Flattener;
+use super::properties::Properties;
+use super::runs::{MAX_COORDINATE, Runs};
+use super::{DecodeError, MAX_FEATURES, MAX_POINTS};
+use crate::geo::Rect;
+use crate::source::mvt::{self, GeometryKind};
+use crate::source::protobuf::{Field, Wire, WireError};
+use crate::stage::Layer;
+
+/// What is left of a tile's limits.
+pub(super) struct Room {
+    pub(super) features: usize,
+    pub(super) points: usize,
+}
+
+#[derive(Default)]
+pub(super) struct Screen {
+    runs: Runs,
+}
+
+/// Writers put the name first, so a layer that is not wanted costs next to nothing.
+pub(super) fn layer_name(layer: &[u8]) -> Result<&str, DecodeError> {
+    let mut wire = Wire::new(layer);
+    while let Some(field) = wire.field()? {
+        if let (mvt::LAYER_NAME, Field::Bytes(name)) = field {
+            return Ok(str::from_utf8(name).map_err(|_| WireError)?);
+        }
+    }
+    Err(DecodeError::Layer(String::new(), "has no name"))
+}
+
+impl Screen {
+    /// Returns the layer, and the number of features that were dropped from it.
+    pub(super) fn layer(
+        &mut self,
+        bytes: &[u8],
+        name: &str,
+        keys: Option<&BTreeSet<String>>,
+        room: &mut Room,
+    ) -> Result<(Layer, u32), DecodeError> {
+        let RawLayer { extent, features, mut properties } =
+            RawLayer::read(bytes, name, keys, room)?;
+        let mut layer = Layer::new(name, extent);
+        let mut flattener = Flattener::new(extent);
+        let mut dropped = 0;
+        self.runs.clear();
+        for bytes in features {
+            let tags_before = layer.tags.len();
+            let kept = RawFeature::read(bytes).and_then(|feature| {
+                properties.append_tags(feature.tags, &mut layer)?;
+                Some((feature.id, self.runs.push_feature(feature.kind, feature.geometry)?))
+            });
+            let Some((id, points)) = kept else {
+                layer.tags.truncate(tags_before);
+                dropped += 1;
+                continue;
+            };
+            room.points = (room.points.checked_sub(points))
+                .ok_or(DecodeError::TooMany(MAX_POINTS, "points"))?;
+            layer.ids.push(id);
+            layer.tag_ends.push(layer.tags.len() as u32);
+            if self.runs.is_full() {
+                flattener.drain(&mut self.runs, &mut layer.geometry)?;
+            }
+        }
+        flattener.drain(&mut self.runs, &mut layer.geometry)?;
+        layer.keys = properties.into_keys();
+        layer.bounds = Rect::around(layer.geometry.points());
+        Ok((layer, dropped))
+    }
+}
+
+struct RawLayer<'a> {
+    extent: u32,
+    features: Vec<&'a [u8]>,
+    properties: Properties<'a>,
+}
+
+impl<'a> RawLayer<'a> {
+    fn read(
+        bytes: &'a [u8],
+        name: &str,
+        keys: Option<&BTreeSet<String>>,
+        room: &mut Room,
+    ) -> Result<Self, DecodeError> {
+        let (mut version, mut extent) = (None, 4096);
+        let (mut features, mut properties) = (Vec::new(), Properties::default());
+        let mut wire = Wire::new(bytes);
+        while let Some(field) = wire.field()? {
+            match field {
+                (mvt::LAYER_FEATURE, Field::Bytes(feature)) => {
+                    room.features = (room.features.checked_sub(1))
+                        .ok_or(DecodeError::TooMany(MAX_FEATURES, "features"))?;
+                    features.push(feature);
+                }
+                (mvt::LAYER_KEY, Field::Bytes(key)) => properties.add_key(key, keys)?,
+                (mvt::LAYER_VALUE, Field::Bytes(value)) => properties.add_value(value)?,
+                (mvt::LAYER_EXTENT, Field::Varint(value)) => extent = value,
+                (mvt::LAYER_VERSION, Field::Varint(value)) => version = Some(value),
+                (mvt::LAYER_FEATURE..=mvt::LAYER_EXTENT | mvt::LAYER_VERSION, _) => {
+                    return Err(DecodeError::Layer(name.into(), "has a field of the wrong type"));
+                }
+                _ => {}
+            }
+        }
+        if !matches!(version, Some(1 | 2)) {
+            return Err(DecodeError::Layer(name.into(), "is not of version 1 or 2"));
+        }
+        if !(1..=MAX_COORDINATE.unsigned_abs()).contains(&extent) {
+            return Err(DecodeError::Layer(name.into(), "has an impossible extent"));
+        }
+        Ok(Self { extent: extent as u32, features, properties })
+    }
+}
+
+struct RawFeature<'a> {
+    id: Option<u64>,
+    tags: &'a [u8],
+    kind: GeometryKind,
+    geometry: &'a [u8],
+}
+
+impl<'a> RawFeature<'a> {
+    /// `None` if the feature is broken, or of a kind that cannot be drawn.
+    fn read(bytes: &'a [u8]) -> Option<Self> {
+        let (mut id, mut tags, mut kind, mut geometry) = (None, None, None, None);
+        let mut wire = Wire::new(bytes);
+        while let Some(field) = wire.field().ok()? {
+            match field {
+                (mvt::FEATURE_ID, Field::Varint(value)) => id = Some(value),
+                (mvt::FEATURE_KIND, Field::Varint(value)) => {
+                    kind = GeometryKind::from_number(value)
+                }
+                (mvt::FEATURE_TAGS, Field::Bytes(list)) if tags.is_none() => tags = Some(list),
+                (mvt::FEATURE_GEOMETRY, Field::Bytes(list)) if geometry.is_none() => {
+                    geometry = Some(list);
+                }
+                (mvt::FEATURE_ID..=mvt::FEATURE_GEOMETRY, _) => return None,
+                _ => {}
+            }
+        }
+        Some(Self { id, tags: tags.unwrap_or_default(), kind: kind?, geometry: geometry? })
+    }
+}

@@ -1,0 +1,65 @@
+//! The shapes of many features, as three flat arrays.
+
+use std::ops::Range;
+
+use glam::Vec2;
+
+use crate::source::mvt::GeometryKind;
+
+/// The items of the `index`th run, given where each run ends.
+pub(super) fn run(ends: &[u32], index: usize) -> Range<usize> {
+    index.checked_sub(1).map_or(0, |previous| ends[previous] as usize)..ends[index] as usize
+}
+
+/// Features made of parts made of points, in tile coordinates.
+#[derive(Debug, Default)]
+pub struct Geometry {
+    points: Vec<Vec2>,
+    part_ends: Vec<u32>,
+    feature_ends: Vec<u32>,
+    kinds: Vec<GeometryKind>,
+}
+
+impl Geometry {
+    /// The number of features.
+    pub fn feature_count(&self) -> usize {
+        self.kinds.len()
+    }
+
+    /// Every point of every feature.
+    pub fn points(&self) -> &[Vec2] {
+        &self.points
+    }
+
+    /// What a feature's parts are.
+    pub fn kind(&self, feature: u32) -> GeometryKind {
+        self.kinds[feature as usize]
+    }
+
+    /// The numbers of a feature's parts.
+    pub fn part_numbers(&self, feature: u32) -> Range<usize> {
+        run(&self.feature_ends, feature as usize)
+    }
+
+    /// The points of one part.
+    pub fn part(&self, number: usize) -> &[Vec2] {
+        &self.points[run(&self.part_ends, number)]
+    }
+
+    /// A feature's parts.
+    pub fn parts(&self, feature: u32) -> impl Iterator<Item = &[Vec2]> {
+        self.part_numbers(feature).map(|number| self.part(number))
+    }
+
+    /// Adds a part to the feature that is being built.
+    pub fn push_part(&mut self, points: impl IntoIterator<Item = Vec2>) {
+        self.points.extend(points);
+        self.part_ends.push(self.points.len() as u32);
+    }
+
+    /// Makes a feature of the parts pushed since the last one.
+    pub fn end_feature(&mut self, kind: GeometryKind) {
+        self.feature_ends.push(self.part_ends.len() as u32);
+        self.kinds.push(kind);
+    }
+}

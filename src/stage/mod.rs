@@ -1,0 +1,31 @@
+//! The five stages that turn a tile's bytes into buffers for the GPU.
+//!
+//! ```text
+//! vector:     decode -> filter -> clip -> tessellate
+//! elevation:  decode -> terrain grid
+//! ```
+//!
+//! A stage is a struct that owns its scratch space, reads flat arrays and writes flat arrays. It
+//! knows nothing of threads, so it is tested and timed alone. A [`Recipe`] says what to make.
+
+mod clip;
+mod decode;
+mod filter;
+mod geometry;
+mod heights;
+mod layer;
+mod mesh;
+mod recipe;
+mod terrain_grid;
+mod tessellate;
+
+pub use clip::ClipStage;
+pub use decode::{DecodeError, DecodeStage, Decoded, Elevation, LayerChoice};
+pub use filter::{Batch, FilterStage};
+pub use geometry::Geometry;
+pub use heights::{GRID_CELLS, Heights};
+pub use layer::Layer;
+pub use mesh::{AreaVertex, Chunk, StrokeVertex, TileMeshes};
+pub use recipe::{MeshRecipe, MeshShape, Recipe};
+pub use terrain_grid::TerrainGridStage;
+pub use tessellate::{TessellateStage, stroke_reach};

@@ -1,0 +1,149 @@
+//! Fills one polygon: a fan if it is convex, as most buildings are, and lyon's sweep otherwise.
+
+use std::ops::Range;
+
+use glam::Vec2;
+use lyon::math::Point;
+use lyon::path::{EndpointId, IdEvent, PositionStore};
+use lyon::tessellation::{
+    FillGeometryBuilder, FillOptions, FillTessellator, FillVertex, GeometryBuilder,
+    GeometryBuilderError, VertexId,
+};
+
+use super::writer::Shape;
+use super::{snap_into, to_i16};
+use crate::geo::{TILE_EXTENT, signed_area};
+use crate::stage::AreaVertex;
+
+#[derive(Default)]
+pub(super) struct AreaTessellator {
+    /// The polygon's rings. Point `i` becomes vertex `i`, shared by triangles and edges.
+    points: Vec<Vec2>,
+    rings: Vec<Range<usize>>,
+    lyon: FillTessellator,
+    shape: Shape<AreaVertex>,
+}
+
+impl AreaTessellator {
+    /// Takes an outer ring and its holes. Where rings cross, the even-odd rule decides.
+    pub(super) fn polygon<'a>(
+        &mut self,
+        rings: impl Iterator<Item = &'a [Vec2]>,
+    ) -> &Shape<AreaVertex> {
+        self.shape.clear();
+        self.points.clear();
+        self.rings.clear();
+        for ring in rings {
+            let start = self.points.len();
+            snap_into(&mut self.points, ring, true);
+            if self.points.len() - start < 3 {
+                self.points.truncate(start);
+                continue;
+            }
+            let (ring, is_outer) = (&mut self.points[start..], start == 0);
+            if (signed_area(ring) > 0.0) != is_outer {
+                ring.reverse();
+            }
+            add_outline(ring, &mut self.shape);
+            self.rings.push(start..self.points.len());
+        }
+        match self.rings.len() {
+            0 => {}
+            1 if is_convex(&self.points) => {
+                let last = self.points.len() as u32 - 1;
+                self.shape.triangles.extend((1..last).flat_map(|i| [0, i, i + 1]));
+            }
+            _ => self.sweep(),
+        }
+        &self.shape
+    }
+
+    fn sweep(&mut self) {
+        let events = self.rings.iter().flat_map(|ring| {
+            let id = |index: usize| EndpointId(index as u32);
+            let (first, last) = (id(ring.start), id(ring.end - 1));
+            let lines = (ring.start + 1..ring.end)
+                .map(move |i| IdEvent::Line { from: id(i - 1), to: id(i) });
+            let end = IdEvent::End { last, first, close: true };
+            [IdEvent::Begin { at: first }].into_iter().chain(lines).chain([end])
+        });
+        let (points, options) = (Points(&self.points), FillOptions::even_odd());
+        if self.lyon.tessellate_with_ids(events, &points, None, &options, &mut self.shape).is_err()
+        {
+            self.shape.clear();
+        }
+    }
+}
+
+/// Adds a ring's vertices, and the edges that can be seen inside the tile.
+fn add_outline(ring: &[Vec2], shape: &mut Shape<AreaVertex>) {
+    let direction = |from: Vec2, to: Vec2| {
+        let scaled = (to - from) * (127.0 / (to - from).abs().max_element());
+        [scaled.x as i8, scaled.y as i8]
+    };
+    let base = shape.vertices.len() as u32;
+    let mut arriving = direction(ring[ring.len() - 1], ring[0]);
+    for (index, &point) in ring.iter().enumerate() {
+        let next_index = if index + 1 == ring.len() { 0 } else { index + 1 };
+        let next = ring[next_index];
+        let leaving = direction(point, next);
+        shape
+            .vertices
+            .push(AreaVertex { position: to_i16(point), directions: [arriving, leaving] });
+        arriving = leaving;
+        if point.max(next).min_element() > 0.0 && point.min(next).max_element() < TILE_EXTENT {
+            shape.edges.extend([base + index as u32, base + next_index as u32]);
+        }
+    }
+}
+
+/// Whether a clockwise ring never turns left, and goes round only once.
+fn is_convex(ring: &[Vec2]) -> bool {
+    let mut previous = ring[ring.len() - 1];
+    let mut before = (previous - ring[ring.len() - 2]).as_dvec2();
+    let mut reversals = 0;
+    for &point in ring {
+        let after = (point - previous).as_dvec2();
+        if before.perp_dot(after) < 0.0 {
+            return false;
+        }
+        let heads_east = |step: glam::DVec2| (step.x, step.y) > (0.0, 0.0);
+        reversals += u32::from(heads_east(before) != heads_east(after));
+        (previous, before) = (point, after);
+    }
+    reversals == 2
+}
+
+struct Points<'a>(&'a [Vec2]);
+
+impl PositionStore for Points<'_> {
+    fn get_endpoint(&self, id: EndpointId) -> Point {
+        self.0[id.to_usize()].to_array().into()
+    }
+
+    fn get_control_point(&self, id: lyon::path::ControlPointId) -> Point {
+        self.0[id.to_usize()].to_array().into()
+    }
+}
+
+impl<V> GeometryBuilder for Shape<V> {
+    fn add_triangle(&mut self, a: VertexId, b: VertexId, c: VertexId) {
+        self.triangles.extend([a.0, b.0, c.0]);
+    }
+}
+
+impl FillGeometryBuilder for Shape<AreaVertex> {
+    /// Only a place where two edges cross needs a new vertex.
+    fn add_fill_vertex(
+        &mut self,
+        vertex: FillVertex<'_>,
+    ) -> Result<VertexId, GeometryBuilderError> {
+        Ok(VertexId(vertex.as_endpoint_id().map_or_else(
+            || {
+                let position = to_i16(Vec2::from(vertex.position().to_array()).round());
+                self.push_vertex(AreaVertex { position, directions: [[0; 2]; 2] })
+            },
+            |id| id.0,
+        )))
+    }
+}

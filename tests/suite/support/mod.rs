@@ -1,0 +1,5 @@
+//! What the tests share.
+
+pub mod data;
+pub mod gpu;
+pub mod world;
