@@ -1,4 +1,4 @@
-//! Fills one polygon: a fan if it is convex, as most buildings are, and lyon's sweep otherwise.
+//! Fills one polygon: with lyon's sweep, unless it is small and plain enough for `ears`.
 
 use std::ops::Range;
 
@@ -11,7 +11,7 @@ use lyon::tessellation::{
 };
 
 use super::writer::Shape;
-use super::{snap_into, to_i16};
+use super::{ears, snap_into, to_i16};
 use crate::geo::{TILE_EXTENT, signed_area};
 use crate::stage::AreaVertex;
 
@@ -49,10 +49,7 @@ impl AreaTessellator {
         }
         match self.rings.len() {
             0 => {}
-            1 if is_convex(&self.points) => {
-                let last = self.points.len() as u32 - 1;
-                self.shape.triangles.extend((1..last).flat_map(|i| [0, i, i + 1]));
-            }
+            1 if ears::fill(&self.points, &mut self.shape.triangles) => {}
             _ => self.sweep(),
         }
         &self.shape
@@ -95,23 +92,6 @@ fn add_outline(ring: &[Vec2], shape: &mut Shape<AreaVertex>) {
             shape.edges.extend([base + index as u32, base + next_index as u32]);
         }
     }
-}
-
-/// Whether a clockwise ring never turns left, and goes round only once.
-fn is_convex(ring: &[Vec2]) -> bool {
-    let mut previous = ring[ring.len() - 1];
-    let mut before = (previous - ring[ring.len() - 2]).as_dvec2();
-    let mut reversals = 0;
-    for &point in ring {
-        let after = (point - previous).as_dvec2();
-        if before.perp_dot(after) < 0.0 {
-            return false;
-        }
-        let heads_east = |step: glam::DVec2| (step.x, step.y) > (0.0, 0.0);
-        reversals += u32::from(heads_east(before) != heads_east(after));
-        (previous, before) = (point, after);
-    }
-    reversals == 2
 }
 
 struct Points<'a>(&'a [Vec2]);

@@ -4,6 +4,7 @@
 //! grouped into chunks, because at deep zooms most of a tile is off screen.
 
 mod area;
+mod ears;
 mod stroke;
 mod writer;
 
