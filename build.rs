@@ -41,11 +41,11 @@ fn compile_shaders() -> Result<()> {
 }
 
 fn compile(path: &Path, items: &mut BTreeMap<String, String>) -> Result<()> {
-    // WGSL has no includes, but its order is free. Appending keeps the line numbers in errors true.
-    let own = fs::read_to_string(path)?;
-    let mut text = own.clone();
-    for name in own.lines().filter_map(|line| line.strip_prefix("// uses: ")) {
-        text += &fs::read_to_string(path.with_file_name(format!("{name}.wgsl")))?;
+    let (text, prelude) = with_parts(path)?;
+    let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+    if text.len() > prelude.len() {
+        let name = format!("{}_PRELUDE", stem.to_uppercase());
+        items.insert(name.clone(), format!("pub const {name}: &str = {prelude:?};\n"));
     }
     let shown = path.to_string_lossy();
     let module = naga::front::wgsl::parse_str(&text)
@@ -63,14 +63,13 @@ fn compile(path: &Path, items: &mut BTreeMap<String, String>) -> Result<()> {
         use_storage_input_output_16: false,
         ..spv::Options::default()
     };
-    let stem = path.file_stem().unwrap_or_default().to_string_lossy();
     for entry in &module.entry_points {
         let only =
             spv::PipelineOptions { shader_stage: entry.stage, entry_point: entry.name.clone() };
         let words = spv::write_vec(&module, &info, &options, Some(&only))?;
-        let name = format!("{stem}_{}", entry.name).to_uppercase();
-        let shader = format!("Shader {{ entry: c\"{}\", words: &{words:?} }}", entry.name);
-        items.insert(name.clone(), format!("pub const {name}: Shader = {shader};\n"));
+        let name = format!("{stem}_{}", entry.name.trim_start_matches("hairpin_")).to_uppercase();
+        let shader = format!("Entry::built_in(c\"{}\", &{words:?})", entry.name);
+        items.insert(name.clone(), format!("pub const {name}: Entry = {shader};\n"));
     }
     for (_, global) in module.global_variables.iter() {
         if matches!(global.space, AddressSpace::Immediate | AddressSpace::Uniform) {
@@ -79,6 +78,26 @@ fn compile(path: &Path, items: &mut BTreeMap<String, String>) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// A shader with the parts that it names in `// uses:` lines; and the same without the built-in
+/// material, for users' shaders to be joined with. WGSL has no includes, but its order is free, so
+/// the parts go last and the line numbers in errors stay true.
+fn with_parts(path: &Path) -> Result<(String, String)> {
+    let (mut texts, mut names) = (vec![fs::read_to_string(path)?], vec![String::new()]);
+    let mut scanned = 0;
+    while let Some(text) = texts.get(scanned).cloned() {
+        for name in text.lines().filter_map(|line| line.strip_prefix("// uses: ")) {
+            if !names.iter().any(|known| known == name) {
+                texts.push(fs::read_to_string(format!("shaders/parts/{name}.wgsl"))?);
+                names.push(name.into());
+            }
+        }
+        scanned += 1;
+    }
+    let prelude =
+        texts.iter().zip(&names).filter(|(_, name)| *name != "material").map(|(text, _)| &**text);
+    Ok((texts.concat(), prelude.collect()))
 }
 
 /// A struct with the same members, and a compile-time check that each has the same offset.
@@ -95,7 +114,8 @@ fn rust_struct(module: &Module, ty: &naga::Type) -> Result<(String, String)> {
             "const _: () = assert!(std::mem::offset_of!({name}, {field}) == {offset});"
         )?;
     }
-    let derives = "#[repr(C)]\n#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]";
+    let derives =
+        "#[repr(C)]\n#[derive(Clone, Copy, Debug, Default, bytemuck::Pod, bytemuck::Zeroable)]";
     Ok((name.clone(), format!("{derives}\npub struct {name} {{\n{fields}}}\n{checks}")))
 }
 

@@ -8,23 +8,28 @@ mod data;
 use std::hint::black_box;
 use std::sync::Arc;
 
-use criterion::{BatchSize, Criterion, Throughput};
+use criterion::measurement::WallTime;
+use criterion::{BatchSize, BenchmarkGroup, Criterion, Throughput};
 use hairpin::geo::TileId;
-use hairpin::pipeline::{Event, Outcome, Pipeline, SourceSpec, TileKey, Work};
-use hairpin::source::Compression;
+use hairpin::pipeline::{Event, Outcome, Pipeline, SourceId, Supply, TileKey, Work};
+use hairpin::source::{Compression, TileSource};
 use hairpin::stage::{
     ClipStage, DecodeStage, FilterStage, LayerChoice, Recipe, TerrainGridStage, TessellateStage,
 };
-use hairpin::{Encoding, Source};
+use hairpin::{Building, Encoding, Length, Material, Renderer, Stroke, Texture};
 
 const SAN_FRANCISCO: &str = "areas/san-francisco.omt.pmtiles";
 
 type Tiles = Vec<(TileId, Vec<u8>)>;
 
-fn street_recipe() -> Recipe {
+fn recipe(renderers: impl IntoIterator<Item = Renderer>) -> Recipe {
     let mut recipe = Recipe::default();
-    data::street_scene("unused").renderers.iter().for_each(|renderer| _ = recipe.add(renderer));
+    renderers.into_iter().for_each(|renderer| _ = recipe.add(&renderer, false));
     recipe
+}
+
+fn street_recipe() -> Recipe {
+    recipe(data::street_scene("unused").renderers)
 }
 
 /// The nine level 14 tiles around Market Street and Van Ness Avenue.
@@ -49,14 +54,14 @@ fn vector_stages(criterion: &mut Criterion, name: &str, tiles: &Tiles) {
     let (mut decode, mut filter) = (DecodeStage::default(), FilterStage::default());
     let (mut clip, mut tessellate) = (ClipStage::default(), TessellateStage::default());
     let mut decode = |bytes| decode.vector(bytes, None, LayerChoice::Only(&recipe.layers)).unwrap();
-    let decoded: Vec<_> = tiles.iter().map(|(tile, bytes)| (tile.z, decode(bytes))).collect();
+    let decoded: Vec<_> = tiles.iter().map(|(tile, bytes)| (*tile, decode(bytes))).collect();
     let mut filtered =
         || decoded.iter().map(|(_, tile)| filter.run(tile, &recipe)).collect::<Vec<_>>();
     let mut clipped = |mut batches: Vec<Vec<_>>| {
         decoded
             .iter()
             .zip(&mut batches)
-            .for_each(|((z, tile), batches)| clip.run(tile, batches, &recipe, *z));
+            .for_each(|((id, tile), batches)| clip.run(tile, batches, &recipe, id.z));
         batches
     };
 
@@ -72,21 +77,55 @@ fn vector_stages(criterion: &mut Criterion, name: &str, tiles: &Tiles) {
     let batches = clipped(filtered());
     group.bench_function("tessellate", |b| {
         b.iter(|| {
-            for ((z, tile), batches) in decoded.iter().zip(&batches) {
-                black_box(tessellate.run(tile, batches, &recipe, *z));
+            for ((id, tile), batches) in decoded.iter().zip(&batches) {
+                black_box(tessellate.run(tile, batches, &recipe, *id));
             }
         });
     });
-    group.bench_function("all stages", |b| {
+    all_stages(&mut group, "all stages", tiles, &recipe);
+}
+
+/// From stored bytes to GPU-ready buffers, on this thread.
+fn all_stages(
+    group: &mut BenchmarkGroup<'_, WallTime>,
+    name: &str,
+    tiles: &Tiles,
+    recipe: &Recipe,
+) {
+    let (mut decode, mut filter) = (DecodeStage::default(), FilterStage::default());
+    let (mut clip, mut tessellate) = (ClipStage::default(), TessellateStage::default());
+    group.bench_function(name, |b| {
         b.iter(|| {
-            for (TileId { z, .. }, bytes) in tiles {
-                let tile = decode(bytes);
-                let mut batches = filter.run(&tile, &recipe);
-                clip.run(&tile, &mut batches, &recipe, *z);
-                black_box(tessellate.run(&tile, &batches, &recipe, *z));
+            for (id, bytes) in tiles {
+                let tile = decode.vector(bytes, None, LayerChoice::Only(&recipe.layers)).unwrap();
+                let mut batches = filter.run(&tile, recipe);
+                clip.run(&tile, &mut batches, recipe, id.z);
+                black_box(tessellate.run(&tile, &batches, recipe, *id));
             }
         });
     });
+}
+
+/// What each kind of renderer costs, and what clipping adds to that.
+fn renderers(criterion: &mut Criterion) {
+    let roads = |stroke: Stroke| Renderer::stroke("streets", "transportation", stroke);
+    let plain = || Stroke::new(Length::Metres(12.0));
+    let texture = Texture::from_rgba([2, 1], vec![[255; 4]; 2]).unwrap();
+    let footprints = Renderer::area("streets", "building");
+    let (tiles, mut group) = (downtown(), criterion.benchmark_group("renderer"));
+    group.throughput(throughput(&tiles));
+    for (name, renderer) in [
+        ("dynamic stroke", roads(plain())),
+        ("dynamic stroke, unclipped", roads(plain()).clip(false)),
+        ("static stroke", roads(plain().dynamic_width(false))),
+        ("static stroke, unclipped", roads(plain().dynamic_width(false)).clip(false)),
+        ("textured stroke", roads(plain()).material(Material::textured(texture))),
+        ("area", footprints.clone()),
+        ("area, clipped", footprints.clip(true)),
+        ("building", Renderer::building("streets", "building", Building::default())),
+    ] {
+        all_stages(&mut group, name, &tiles, &recipe([renderer]));
+    }
 }
 
 fn elevation_stages(criterion: &mut Criterion) {
@@ -96,15 +135,23 @@ fn elevation_stages(criterion: &mut Criterion) {
     let mut decoded = || -> Vec<_> {
         tiles
             .iter()
-            .map(|(_, bytes)| decode.elevation(bytes, None, Encoding::Terrarium).unwrap())
+            .map(|(_, bytes)| decode.elevation(bytes, None, Encoding::Terrarium).unwrap().unwrap())
             .collect()
     };
     let mut group = criterion.benchmark_group("elevation");
     group.throughput(throughput(&tiles));
     group.bench_function("decode", |b| b.iter(&mut decoded));
     let decoded = decoded();
+    let (decoded, rims) = (tiles.iter().map(|(id, _)| *id).zip(&decoded), Default::default());
     group.bench_function("terrain grid", |b| {
-        b.iter(|| decoded.iter().for_each(|tile| _ = black_box(grid.run(tile))))
+        b.iter(|| decoded.clone().for_each(|(id, tile)| _ = black_box(grid.grid(tile, &rims, id))));
+    });
+    group.bench_function("contours", |b| {
+        b.iter(|| {
+            decoded.clone().for_each(|(id, tile)| {
+                _ = black_box(grid.contours(tile, &rims, id, id.children()[0]))
+            })
+        });
     });
 }
 
@@ -113,22 +160,23 @@ fn pipeline(criterion: &mut Criterion) {
     let mut tiles = data::tiles(SAN_FRANCISCO);
     tiles.retain(|(tile, _)| tile.z == 14);
     let work = Work::Meshes(Arc::new(street_recipe()));
-    let spec = SourceSpec { source: Source::vector(data::path(SAN_FRANCISCO)), work };
+    let supply = Supply::new(TileSource::open_url(&data::path(SAN_FRANCISCO)).unwrap(), work, 1);
     let mut group = criterion.benchmark_group("pipeline");
     group.throughput(throughput(&tiles));
     for workers in [1, 2] {
-        let mut pipeline = Pipeline::start(vec![spec.clone()], workers).unwrap();
-        assert!(matches!(pipeline.wait(), Some(Event::Opened(_, Ok(_)))));
+        let mut pipeline = Pipeline::start(workers).unwrap();
+
         group.bench_function(format!("workers: {workers}"), |b| {
             b.iter(|| {
-                let request =
-                    |&(tile, _): &(TileId, _)| pipeline.request(TileKey { source: 0, tile }, 0.0);
+                let request = |&(tile, _): &(TileId, _)| {
+                    pipeline.request(TileKey { source: SourceId(0), tile }, &supply, 0.0)
+                };
                 let tickets: Vec<_> = tiles.iter().map(request).collect();
                 pipeline.flush();
                 for _ in &tickets {
                     assert!(matches!(
                         pipeline.wait(),
-                        Some(Event::Finished(_, Outcome::Meshes { .. }))
+                        Some(Event::Finished(_, _, Outcome::Meshes { .. }))
                     ));
                 }
             });
@@ -140,6 +188,7 @@ fn main() {
     let mut criterion = Criterion::default().sample_size(20).configure_from_args();
     vector_stages(&mut criterion, "san francisco", &downtown());
     vector_stages(&mut criterion, "paris", &data::tiles("areas/paris-z14.omt.pmtiles"));
+    renderers(&mut criterion);
     elevation_stages(&mut criterion);
     pipeline(&mut criterion);
     criterion.final_summary();

@@ -1,12 +1,31 @@
 // Fills areas.
-// uses: flat
+// uses: tile
+// uses: material
+
+struct Varyings {
+    @builtin(position) position: vec4f,
+    @location(0) from_eye: vec3f,
+    @location(1) uv: vec2f,
+}
 
 @vertex
-fn vertex(@location(0) position: vec2i) -> @builtin(position) vec4f {
-    return clip_position(placement.to_clip * vec3f(vec2f(position), 1.0));
+fn hairpin_vertex(@location(0) corner: vec2i) -> Varyings {
+    let position = vec2f(corner);
+    return Varyings(to_clip(position, 0.0), from_eye(position, 0.0), pattern_uv(position));
 }
 
 @fragment
-fn fragment() -> @location(0) vec4f {
+fn hairpin_plain(in: Varyings) -> @location(0) vec4f {
     return paint.color;
+}
+
+@fragment
+fn hairpin_fogged(in: Varyings) -> @location(0) vec4f {
+    return fogged(paint.color, in.from_eye, paint.fog);
+}
+
+@fragment
+fn hairpin_material(in: Varyings) -> @location(0) vec4f {
+    let texel = textureSample(image, repeating, in.uv);
+    return finish(material(Surface(paint.color, texel, in.uv, vec3f(0.0, 0.0, 1.0), in.from_eye)), in.from_eye);
 }

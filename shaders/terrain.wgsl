@@ -1,41 +1,37 @@
-// Raises a grid to the heights of an elevation tile, and lays a drape over it.
+// Raises a grid to the heights of an elevation tile, lays a drape over it and shades it.
 // There is no vertex buffer: an index is a place in the grid, whose outermost ring is the skirt.
+// uses: view
+// uses: heights
 
 struct Grid {
-    // From the patch's unit square and a height in metres to clip space.
-    to_clip: mat4x4f,
-    // The patch's north-west corner and its width, in cells of the elevation tile.
-    origin: vec2f,
-    span: f32,
+    // The north-west corner at sea level, from the eye, and the width.
+    corner: vec3f,
+    size: f32,
+    // The corner and the width in the drape.
+    drape: vec3f,
     cells: u32,
-    lowest_m: f32,
-    step_m: f32,
-    skirt_m: f32,
+    // The corner and the width in the cells of the elevation tile, and the stride between the
+    // corners that count: for the surface that is wanted, and for the one that it morphs from.
+    window: vec4f,
+    old_window: vec4f,
+    // The height of sample 0 and of one step, likewise.
+    scale: vec2f,
+    old_scale: vec2f,
+    // How much of the old surface is left.
+    old_share: f32,
+    skirt: f32,
 }
 
 var<immediate> grid: Grid;
-@group(1) @binding(0) var drape: texture_2d<f32>;
-@group(1) @binding(1) var drape_sampler: sampler;
-@group(2) @binding(0) var heights: texture_2d<u32>;
+// What to lay over the map for each direction of the ground's normal.
+@group(0) @binding(3) var shading: texture_2d<f32>;
+@group(3) @binding(0) var old_heights: texture_2d<f32>;
 
 struct Varyings {
     @builtin(position) position: vec4f,
-    @location(0) uv: vec2f,
-}
-
-fn sample(corner: vec2i) -> f32 {
-    return f32(textureLoad(heights, corner, 0).r);
-}
-
-// The twin of `Heights::height_m`: a cell is two triangles that share its diagonal.
-fn height_m(at: vec2f) -> f32 {
-    let cell = max(vec2i(ceil(at)) - 1, vec2i(0));
-    let within = at - vec2f(cell);
-    let first = sample(cell);
-    let third = sample(cell + select(vec2i(0, 1), vec2i(1, 0), within.x > within.y));
-    let rise = (third - first) * max(within.x, within.y)
-        + (sample(cell + 1) - third) * min(within.x, within.y);
-    return grid.lowest_m + (first + rise) * grid.step_m;
+    @location(0) from_eye: vec3f,
+    @location(1) drape_uv: vec2f,
+    @location(2) ground_uv: vec2f,
 }
 
 @vertex
@@ -43,13 +39,60 @@ fn vertex(@builtin(vertex_index) index: u32) -> Varyings {
     let side = grid.cells + 3u;
     let place = (vec2f(f32(index % side), f32(index / side)) - 1.0) / f32(grid.cells);
     let uv = saturate(place);
-    let drop = select(0.0, grid.skirt_m, any(uv != place));
-    let height = height_m(grid.origin + uv * grid.span) - drop;
-    return Varyings(grid.to_clip * vec4f(uv, height, 1.0), uv);
+    let at = grid.window.xy + uv * grid.window.z;
+    var height = height_m(heights, at, grid.window.w, grid.scale);
+    if grid.old_share > 0.0 {
+        let old_at = grid.old_window.xy + uv * grid.old_window.z;
+        height = mix(height, height_m(old_heights, old_at, grid.old_window.w, grid.old_scale), grid.old_share);
+    }
+    let z = height * view.altitude_scale * view.rise - select(0.0, grid.skirt, any(uv != place));
+    let from_eye = grid.corner + vec3f(uv * grid.size, z);
+    let ground_uv = (at + 0.5) / vec2f(textureDimensions(heights));
+    return Varyings(view.to_clip * vec4f(from_eye, 1.0), from_eye, grid.drape.xy + uv * grid.drape.z, ground_uv);
+}
+
+fn draped(in: Varyings) -> vec4f {
+    // The level is chosen for the more squeezed direction, which would blur the other one.
+    return over(textureSampleBias(image, clamping, in.drape_uv, -0.6), view.background);
+}
+
+fn shade(in: Varyings) -> vec4f {
+    let lean = (textureSampleLevel(heights, clamping, in.ground_uv, 0.0).ba * 255.0 - 128.0) / 127.0;
+    let turned = vec2f(dot(lean, view.light_turn), dot(lean, vec2f(-view.light_turn.y, view.light_turn.x)));
+    return textureLoad(shading, vec2i(clamp(turned, vec2f(-1.0), vec2f(1.0)) * 127.0 + 128.5), 0);
+}
+
+// The draped sheet takes the map's fog as a whole, over the sky's ground.
+fn with_fog(color: vec4f, from_eye: vec3f) -> vec4f {
+    let distance = length(from_eye.xy);
+    let own = visibility(distance, view.fog);
+    let of_ground = visibility(distance, view.ground_fog);
+    let ground = ground_color(from_eye) * max(of_ground - own * color.a, own * (1.0 - color.a));
+    return color * own + ground + sky_color(from_eye) * (1.0 - max(own, of_ground));
 }
 
 @fragment
-fn fragment(in: Varyings) -> @location(0) vec4f {
-    // The level is chosen for the more squeezed direction, which would blur the other one.
-    return textureSampleBias(drape, drape_sampler, in.uv, -0.6);
+fn plain(in: Varyings) -> @location(0) vec4f {
+    return draped(in);
+}
+
+@fragment
+fn plain_shaded(in: Varyings) -> @location(0) vec4f {
+    return over(shade(in), draped(in));
+}
+
+@fragment
+fn foggy(in: Varyings) -> @location(0) vec4f {
+    return with_fog(draped(in), in.from_eye);
+}
+
+@fragment
+fn foggy_shaded(in: Varyings) -> @location(0) vec4f {
+    return with_fog(over(shade(in), draped(in)), in.from_eye);
+}
+
+// Shades a flat map that has been drawn straight into the target.
+@fragment
+fn overlay(in: Varyings) -> @location(0) vec4f {
+    return shade(in) * visibility(length(in.from_eye.xy), view.fog);
 }

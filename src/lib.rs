@@ -7,7 +7,7 @@
 //! ```
 //! use hairpin::{Device, Engine, Offscreen, Scene, Settings, Viewport};
 //!
-//! let mut engine = Engine::new(Scene::demo(&[])?, Settings::default())?;
+//! let mut engine = Engine::new(Scene::demo()?, Settings::default())?;
 //! let viewport = Viewport::new(640, 360);
 //! let camera = engine.opening_camera(viewport)?;
 //! let view = engine.add_view(viewport, camera)?;
@@ -35,6 +35,8 @@ pub mod stage;
 #[doc(hidden)]
 pub mod pipeline;
 
+mod shaders;
+
 mod frame;
 
 mod gpu;
@@ -51,12 +53,13 @@ pub use gpu::{DrawCounts, Frame, GpuError, HostDevice, Target, TargetUse};
 pub use host::{Device, Offscreen, Picture, ValidationLog};
 pub use map::{
     Engine, Error, FrameReport, Inspection, KeySummary, LayerSummary, Settings, SourceSummary,
-    Stats, ViewId,
+    Stats, ViewId, check,
 };
 #[doc(inline)]
 pub use scene::{
-    Cap, Color, Encoding, Filter, Join, Length, Material, Override, ParseError, PartialCamera,
-    Renderer, Scene, SceneError, Shape, Source, Stroke, Terrain, Width,
+    Altitude, Blend, Building, Cap, Color, Encoding, Filter, Height, Join, Length, Light, Material,
+    Override, Palette, ParseError, PartialCamera, Preset, Renderer, Scene, SceneError, SceneFile,
+    Shader, Shape, Sky, Source, Stroke, Style, Terrain, Texture, Theme, Uniform, Uniforms, Width,
 };
 #[doc(inline)]
 pub use source::SourceError;

@@ -1,6 +1,7 @@
 //! The `hairpin` command. It uses the library's public API and nothing else.
 
 mod bench;
+mod check;
 mod inspect;
 mod render;
 mod usage;
@@ -21,6 +22,8 @@ enum Command {
     Render(render::Render),
     /// Time a camera path, and print JSON
     Bench(bench::Bench),
+    /// Report the problems of a scene, with their lines
+    Check(check::Check),
     /// List the layers, keys and values of a tile or an archive
     Inspect(inspect::Inspect),
 }
@@ -36,6 +39,7 @@ fn main() -> ExitCode {
     let output = match command {
         Command::Render(render) => render.run(),
         Command::Bench(bench) => bench.run(),
+        Command::Check(check) => check.run(),
         Command::Inspect(inspect) => inspect.run(),
     };
     match output.and_then(|text| print(&text)) {

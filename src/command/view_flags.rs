@@ -2,14 +2,16 @@
 
 use std::path::PathBuf;
 
-use hairpin::{Camera, Engine, LonLat, Override, PartialCamera, Scene, Settings, Viewport};
+use hairpin::{
+    Camera, Engine, Error, LonLat, Override, PartialCamera, SceneFile, Settings, Viewport,
+};
 
 use crate::Result;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "View")]
 pub struct ViewFlags {
-    /// A .toml scene [default: the built-in demo]
+    /// A .toml scene, or a .pmtiles or .mbtiles archive [default: the built-in demo]
     #[arg(help_heading = "Arguments")]
     scene: Option<PathBuf>,
     /// The position in the middle of the picture [default: the scene's]
@@ -45,19 +47,16 @@ impl ViewFlags {
 
     /// Starts an engine on the scene, and works out the camera.
     pub fn open(&self) -> Result<(Engine, Camera)> {
-        let scene = match &self.scene {
-            None => Scene::demo(&self.overrides)?,
-            Some(path) => {
-                let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
-                if ["json", "pmtiles", "mbtiles"].iter().any(|other| extension == *other) {
-                    return Err(
-                        format!("{}: the scene must be a .toml file", path.display()).into()
-                    );
-                }
-                Scene::load(path, &self.overrides)?
-            }
-        };
-        let mut engine = Engine::new(scene, Settings::default())?;
+        let file = self
+            .scene
+            .as_ref()
+            .map_or_else(|| Ok(SceneFile::demo()), SceneFile::read)?
+            .with(self.overrides.clone());
+        let mut engine =
+            Engine::new(file.scene()?, Settings::default()).map_err(|error| match error {
+                Error::Scene(error) => file.locate(error).into(),
+                other => other,
+            })?;
         let Self { center, zoom, pitch, bearing, .. } = *self;
         let opening = engine.opening_camera(self.viewport())?;
         Ok((engine, PartialCamera { center, zoom, pitch, bearing }.or(opening)))

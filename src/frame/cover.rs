@@ -8,8 +8,8 @@ use glam::DVec2;
 
 use crate::geo::{Cell, Projection, TileId};
 
-/// Beyond this depth, flat ground is within a few pixels of the horizon.
-const FAR: f64 = 100.0;
+/// Without fog the map ends at this depth, where flat ground is within a few pixels of the horizon.
+pub(super) const FAR: f64 = 100.0;
 /// How many copies of the world are drawn on either side.
 const MAX_WRAPS: i32 = 16;
 
@@ -29,21 +29,29 @@ pub(super) fn slant_levels(depth: f64) -> f64 {
 
 /// Returns cells that tile the visible ground, nearest first, and at most `limit` of them.
 ///
-/// `level` gives the level wanted at a depth, and `z_range` the lowest and highest ground of a
+/// `reach` is how far along the ground the view goes, if fog ends it. `level` gives the level wanted at a depth, and `z_range` the lowest and highest ground of a
 /// tile. The cell furthest from its level is split first, so the limit coarsens the view evenly.
 pub(super) fn cover(
     projection: &Projection,
     limit: usize,
+    reach: Option<f64>,
     level: impl Fn(f64) -> f64,
     mut z_range: impl FnMut(TileId) -> [f64; 2],
 ) -> Vec<Covered> {
     let mut visit = |cell: Cell| {
-        let [low, high] = z_range(cell.tile);
         let (min, max) = (cell.origin(), cell.origin() + DVec2::splat(cell.tile.size()));
+        if reach.is_some_and(|reach| ground_distances(projection, cell)[0] >= reach) {
+            return None;
+        }
+        let [low, high] = z_range(cell.tile);
         let depth = projection.depth_if_visible(min.extend(low), max.extend(high))?;
         let shortfall = level(depth).min(TileId::MAX_ZOOM.into()) - f64::from(cell.tile.z);
         // The heap wants a total order, which the bits of a positive float have.
-        (depth < FAR).then_some((shortfall.max(0.0).to_bits(), cell, depth.to_bits()))
+        (depth < FAR || reach.is_some()).then_some((
+            shortfall.max(0.0).to_bits(),
+            cell,
+            depth.to_bits(),
+        ))
     };
     let roots = (-MAX_WRAPS..=MAX_WRAPS).map(|wrap| Cell { tile: TileId::new(0, 0, 0), wrap });
     let mut cells: BinaryHeap<_> = roots.filter_map(&mut visit).collect();
@@ -64,11 +72,18 @@ pub(super) fn cover(
         .collect()
 }
 
+/// How far a cell's nearest and furthest points are from the eye, along the ground.
+pub(super) fn ground_distances(projection: &Projection, cell: Cell) -> [f64; 2] {
+    let half = cell.tile.size() / 2.0;
+    let offset = (cell.origin() + half - projection.eye().truncate()).abs();
+    [(offset - half).max(DVec2::ZERO).length(), (offset + half).length()]
+}
+
 /// Orders loading: by depth and, where that is level, from the middle of the view outwards.
 pub(super) fn priority(projection: &Projection, Covered { cell, depth }: Covered) -> f32 {
     let middle = cell.origin() + cell.tile.size() / 2.0;
     let eye = projection.eye();
-    (depth + 1e-3 * middle.distance(eye.truncate()) / eye.z.abs().max(1e-9)) as f32
+    (depth + 1e-3 * middle.distance(eye.truncate()) / projection.distance()) as f32
 }
 
 #[cfg(test)]
@@ -83,7 +98,7 @@ mod tests {
     fn flat_cover(camera: Camera, limit: usize) -> (Projection, Vec<Covered>) {
         let projection = Projection::new(&camera, &VIEWPORT, 0.0);
         let level = |depth| camera.zoom - 1.5 * slant_levels(depth);
-        let cells = cover(&projection, limit, level, |_| [0.0; 2]);
+        let cells = cover(&projection, limit, None, level, |_| [0.0; 2]);
         (projection, cells)
     }
 

@@ -1,27 +1,23 @@
-//! Plans the flat map, which is drawn straight into the target.
-
-use glam::{DVec2, DVec3};
+//! Finds the tiles that a camera sees directly: those of the flat map, and those of solids.
 
 use super::cover::{cover, priority, slant_levels};
-use super::demand::{Demand, Piece, UNDERZOOM};
-use super::plan::Sheet;
-use super::sheet::{Look, SheetBuilder};
-use crate::geo::Projection;
+use super::look::Look;
+use super::sheet::Pieces;
+use super::tiles::{Demand, UNDERZOOM};
+use crate::geo::{Projection, TileId};
 
 /// A source has 255 masks, and some go to stand-ins.
 const MAX_CELLS: usize = 200;
 
-/// A piece, with its source and its copy of the world.
-type Shown<'a> = (usize, i32, Piece<'a>);
-
-/// Finds the vector tiles for everything in view.
+/// `z_range` gives the lowest and highest that a tile's content can be.
 pub(super) fn gather<'a>(
     look: &Look<'_>,
     projection: &Projection,
     demand: &mut Demand<'a>,
-) -> Vec<Shown<'a>> {
-    let (mut shown, mut pieces) = (Vec::new(), Vec::new());
-    for source in look.sources() {
+    mut z_range: impl FnMut(TileId, &mut Demand<'a>) -> [f64; 2],
+) -> Vec<Pieces<'a>> {
+    let (mut all, mut pieces) = (Vec::new(), Vec::new());
+    for (source, reach) in look.sources() {
         let Some(info) = demand.info(source) else { continue };
         let (min_zoom, max_zoom) = (f64::from(info.min_zoom), f64::from(info.max_zoom));
         let level = |depth| {
@@ -33,34 +29,15 @@ pub(super) fn gather<'a>(
                 level.clamp(min_zoom, max_zoom)
             }
         };
-        for covered in cover(projection, MAX_CELLS, level, |_| [0.0; 2]) {
+        let mut shown = Vec::new();
+        for covered in cover(projection, MAX_CELLS, reach, level, |tile| z_range(tile, demand)) {
             let tile = covered.cell.tile;
             if tile.z >= info.min_zoom {
                 demand.vector(source, tile, tile.z, priority(projection, covered), &mut pieces);
             }
-            shown.extend(pieces.drain(..).map(|piece| (source, covered.cell.wrap, piece)));
+            shown.extend(pieces.drain(..).map(|piece| (covered.cell.wrap, piece)));
         }
+        all.push((source, shown));
     }
-    shown
-}
-
-pub(super) fn sheet(
-    shown: &[Shown<'_>],
-    look: &Look<'_>,
-    projection: &Projection,
-    size_px: [u32; 2],
-) -> Sheet {
-    let mut builder = SheetBuilder::new(look, size_px, |cell| projection.flat_cell_to_clip(cell));
-    for &(source, wrap, piece) in shown {
-        builder.add(source, wrap, piece, false);
-    }
-    Sheet { ground_edges: ground_edges(projection, size_px), ..builder.finish() }
-}
-
-/// The edges of the world in pixels, unless the ground fills the view.
-fn ground_edges(projection: &Projection, size_px: [u32; 2]) -> Option<[glam::Vec3; 2]> {
-    let half_size = DVec2::from(size_px.map(f64::from)) / 2.0;
-    let edges = projection.ground_edges().map(|edge| edge / (edge.truncate() / half_size).length());
-    let clears_corners = |edge: &DVec3| edge.z >= edge.x.abs() + edge.y.abs();
-    (!edges.iter().all(clears_corners)).then(|| edges.map(|edge| edge.as_vec3()))
+    all
 }

@@ -1,21 +1,24 @@
 //! Decides what a frame shows, as plain data: no Vulkan here, so frames are tested without a GPU.
 //!
-//! For each view, `cover` finds the visible cells, `demand` finds the best tile in the [`Cache`]
-//! for each and notes which are still wanted, and `flat` or `terrain` turns them into a
-//! [`FramePlan`].
+//! A scene is arranged once as a [`Program`]. Then, for each view and frame, `cover` finds the
+//! visible cells, `tiles` finds the best tile for each and notes which are still wanted, and the
+//! [`Planner`] has `sheet`, `terrain` and `solids` turn them into a [`FramePlan`].
 
-mod cache;
+mod atmosphere;
 mod cover;
-mod demand;
-mod drapes;
 mod flat;
+mod look;
+mod meshes;
 mod plan;
 mod planner;
 mod program;
 mod sheet;
+mod solids;
 mod terrain;
+mod tiles;
 
-pub use cache::{Cache, Handle, TileCounts, Upload};
-pub use plan::{Draw, FramePlan, Op, Paint, Patch, Primitive, Sheet, Surface};
-pub use planner::{DrapeLimits, Planner};
-pub use program::Program;
+pub use plan::{Canvas, FramePlan, Op, Style, UNIFORM_BYTES};
+pub use planner::Planner;
+pub use program::{Attribute, Input, Mode, Program, Technique};
+pub use terrain::DrapeLimits;
+pub use tiles::{Cache, Handle, TileCounts, Upload};

@@ -1,25 +1,18 @@
-//! One view's side of planning: the tiles that it holds and the drapes that it has drawn.
+//! Plans the frames of one view, and remembers what carries over between them.
 
-use super::demand::Demand;
-use super::drapes::Drapes;
-use super::plan::{FramePlan, Surface};
-use super::sheet::Look;
-use super::terrain::{self, Landscape};
-use super::{Cache, Program, flat};
-use crate::geo::{Camera, Projection, Viewport};
+use std::hash::BuildHasher;
+
+use super::atmosphere::Atmosphere;
+use super::look::Look;
+use super::meshes::Lens;
+use super::plan::{Blocks, Canvas, FramePlan, Op};
+use super::solids::Solids;
+use super::terrain::{DrapeLimits, Drapes, Footing, Landscape, Morphs, Patches, Stance};
+use super::tiles::Demand;
+use super::{Cache, Program, flat, sheet};
+use crate::geo::{Camera, Viewport};
 use crate::pipeline::{Pipeline, TileKey};
-
-/// Drapes are drawn at this many fixed steps per zoom, so that zooming seldom redraws them.
-const DRAPE_STEPS_PER_ZOOM: f64 = 4.0;
-
-/// The size and number of a view's drapes.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct DrapeLimits {
-    /// The width and height of each, in device pixels.
-    pub size_px: u32,
-    /// The most that a frame may use.
-    pub count: usize,
-}
+use crate::shaders::Backdrop;
 
 /// Plans the frames of one view.
 #[derive(Debug)]
@@ -29,15 +22,29 @@ pub struct Planner {
     viewport: Viewport,
     limits: DrapeLimits,
     held: Vec<(TileKey, f32)>,
+    has_all_tiles: bool,
+    footing: Footing,
+    morphs: Morphs,
     drapes: Drapes,
-    is_complete: bool,
+    /// Whether the next frame may take as long as it needs.
+    is_still: bool,
 }
 
 impl Planner {
     /// A view that holds nothing yet.
     pub fn new(camera: Camera, viewport: Viewport, limits: DrapeLimits) -> Self {
-        let drapes = Drapes::default();
-        Self { camera, viewport, limits, held: Vec::new(), drapes, is_complete: false }
+        let (held, footing, morphs, drapes) = Default::default();
+        Self {
+            camera,
+            viewport,
+            limits,
+            held,
+            has_all_tiles: false,
+            footing,
+            morphs,
+            drapes,
+            is_still: false,
+        }
     }
 
     /// The view's size.
@@ -58,20 +65,39 @@ impl Planner {
         self.drapes = Drapes::default();
     }
 
+    /// Has the next frame go straight to the settled picture, with no morphing and no drape budget.
+    pub fn settle(&mut self) {
+        (self.footing, self.morphs, self.is_still) = (Footing::default(), Morphs::default(), true);
+    }
+
     /// Whether every tile that the view last wanted was there.
-    pub fn is_complete(&self) -> bool {
-        self.is_complete
+    pub fn has_all_tiles(&self) -> bool {
+        self.has_all_tiles
+    }
+
+    /// Whether the last frame was the settled picture.
+    pub fn is_settled(&self) -> bool {
+        self.has_all_tiles
+            && self.footing.is_settled()
+            && self.morphs.is_settled()
+            && self.drapes.is_settled()
+    }
+
+    /// The ground as the view shows it.
+    pub fn landscape<'a>(&'a self, program: &Program, cache: &'a Cache) -> Landscape<'a> {
+        let mut demand = Demand::new(cache);
+        let stance = Stance::new(program, &self.camera, &self.viewport, &self.footing, &mut demand);
+        Landscape { stance, morphs: &self.morphs, demand }
+    }
+
+    /// Lets go of every tile.
+    pub fn close(self, cache: &mut Cache) {
+        cache.release(&self.held);
     }
 
     /// Requests the tiles that the view needs, and lets go of the others.
     pub fn request(&mut self, program: &Program, cache: &mut Cache, pipeline: &mut Pipeline) {
-        let mut demand = Demand::new(cache);
-        let (look, landscape) = self.survey(program, &mut demand);
-        match landscape {
-            Some(landscape) => drop(landscape.gather(&look, &mut demand)),
-            None => drop(flat::gather(&look, &self.flat_projection(), &mut demand)),
-        }
-        self.hold(demand.finish(), cache, pipeline);
+        self.survey(program, cache, pipeline, false);
     }
 
     /// Does as [`Planner::request`], and plans a frame from the tiles that are there. The plan
@@ -82,57 +108,135 @@ impl Planner {
         cache: &mut Cache,
         pipeline: &mut Pipeline,
     ) -> FramePlan {
-        let size_px = self.viewport.size_in_device_px();
-        let mut demand = Demand::new(cache);
-        let (look, landscape) = self.survey(program, &mut demand);
-        let surface = match landscape {
-            Some(landscape) => {
-                let draped = landscape.gather(&look, &mut demand);
-                terrain::surface(&draped, &look, self.limits.size_px, &mut self.drapes)
-            }
-            None => {
-                let projection = self.flat_projection();
-                let pieces = flat::gather(&look, &projection, &mut demand);
-                Surface::Flat(flat::sheet(&pieces, &look, &projection, size_px))
-            }
-        };
-        self.hold(demand.finish(), cache, pipeline);
-        FramePlan { size_px, paints: look.paints, surface }
+        self.survey(program, cache, pipeline, true)
     }
 
-    /// Lets go of every tile.
-    pub fn close(self, cache: &mut Cache) {
-        cache.release(&self.held);
-    }
-
-    fn flat_projection(&self) -> Projection {
-        Projection::new(&self.camera, &self.viewport, 0.0)
-    }
-
-    fn survey<'a>(
-        &self,
-        program: &'a Program,
-        demand: &mut Demand<'_>,
-    ) -> (Look<'a>, Option<Landscape>) {
-        let (camera, scene) = (&self.camera, &program.scene);
-        let scale =
-            scene.terrain.as_ref().map_or(0.0, |t| t.altitude_scale) * terrain::relief(camera);
-        let landscape = program.elevation.filter(|_| scale > 0.0).map(|source| {
-            Landscape::new(camera, &self.viewport, (source, scale), self.limits.count, demand)
-        });
-        let stepped = (camera.zoom * DRAPE_STEPS_PER_ZOOM).round() / DRAPE_STEPS_PER_ZOOM;
-        let zoom = if landscape.is_some() { stepped } else { camera.zoom };
-        (Look::new(scene.background.premultiplied(), program.passes(camera.zoom), zoom), landscape)
-    }
-
-    fn hold(
+    /// The plan is left empty unless `draws`.
+    fn survey(
         &mut self,
-        (held, is_met): (Vec<(TileKey, f32)>, bool),
+        program: &Program,
         cache: &mut Cache,
         pipeline: &mut Pipeline,
-    ) {
+        draws: bool,
+    ) -> FramePlan {
+        let (camera, size_px, fixtures) =
+            (self.camera, self.viewport.size_in_device_px(), &program.fixtures);
+        let mut demand = Demand::new(cache);
+        let stance = Stance::new(program, &camera, &self.viewport, &self.footing, &mut demand);
+        let (projection, is_draped) = (&stance.projection, stance.relief > 0.0);
+        let air = Atmosphere::new(&program.scene, &camera, projection, stance.relief);
+        let view = air.view(projection, size_px, stance.center_z(), stance.relief);
+
+        let mut blocks = Blocks::default();
+        let flat_look = if is_draped {
+            Look::new(
+                program,
+                false,
+                &camera,
+                None,
+                &air.drape_view([self.limits.size_px; 2]),
+                &mut blocks,
+            )
+        } else {
+            Look::new(program, false, &camera, Some(&air), &view, &mut blocks)
+        };
+        let flat_blocks = blocks.0.len();
+        let solid_look = Look::new(program, true, &camera, Some(&air), &view, &mut blocks);
+
+        let patches = Patches::gather(
+            &stance,
+            is_draped.then_some(&flat_look),
+            air.map,
+            self.limits.count,
+            &mut demand,
+        );
+        let (morphs, quarters) = patches.morph(&self.morphs, &mut demand);
+        let pieces = (!is_draped)
+            .then(|| flat::gather(&flat_look, projection, &mut demand, |_, _| [0.0; 2]));
+        let solids = Solids::gather(&solid_look, &stance, &view, size_px, &mut demand);
+
+        let (mut target, mut drapes) = (Canvas::default(), Vec::new());
+        if draws {
+            let ops = &mut target.ops;
+            let backdrop = |backdrop| {
+                [Op::Style(solid_look.fixture(fixtures.backdrop)), Op::Backdrop(backdrop)]
+            };
+            let per_frame = if self.is_still { usize::MAX } else { self.limits.per_frame };
+            let styles: Vec<_> = flat_look
+                .passes
+                .iter()
+                .map(|painted| (painted.pass.mesh, painted.steps[0].1))
+                .collect();
+            let look = (
+                program.generation,
+                flat_look.zoom.to_bits(),
+                styles,
+                &blocks.0[..flat_blocks * usize::from(is_draped)],
+            );
+            let look_hash = foldhash::quality::FixedState::default().hash_one(look);
+            drapes = patches.redraw(
+                &flat_look,
+                look_hash,
+                fixtures.mask,
+                &mut self.drapes,
+                DrapeLimits { per_frame, ..self.limits },
+            );
+            if let Some(pieces) = &pieces {
+                let (clear, rest) = air.flat_backdrop(projection, &view);
+                target.clear = clear;
+                ops.extend(rest.into_iter().flat_map(backdrop));
+                sheet::draw(
+                    pieces,
+                    &flat_look,
+                    Lens::Camera(projection),
+                    size_px,
+                    fixtures.mask,
+                    ops,
+                );
+                if program.shading.is_some() {
+                    patches.draw(
+                        &quarters,
+                        &self.drapes,
+                        [solid_look.fixture(fixtures.overlay); 2],
+                        |_| false,
+                        ops,
+                    );
+                }
+                ops.extend((!solid_look.passes.is_empty()).then_some(Op::Reset));
+            } else {
+                // The sky's ground shows through a map that has no background, so it counts as fog.
+                let shows_ground = program.scene.sky.is_some() && view.background[3] < 1.0;
+                let is_foggy = |distance| {
+                    shows_ground
+                        || [air.map, air.ground].iter().flatten().any(|fog| fog.touches(distance))
+                };
+                let styles = fixtures.terrain.map(|technique| solid_look.fixture(technique));
+                patches.draw(&quarters, &self.drapes, styles, is_foggy, ops);
+                // Last, so that it is drawn only where it shows.
+                ops.extend(
+                    program
+                        .scene
+                        .has_fog()
+                        .then_some(Backdrop { bottom: 1.0 })
+                        .into_iter()
+                        .flat_map(backdrop),
+                );
+            }
+            solids.draw(&solid_look, ops);
+            (self.footing, self.morphs, self.is_still) = (stance.footing.clone(), morphs, false);
+        }
+
+        let (held, has_all_tiles) = demand.finish();
         cache.hold(&held, pipeline);
         cache.release(&std::mem::replace(&mut self.held, held));
-        self.is_complete = is_met;
+        self.has_all_tiles = has_all_tiles;
+        FramePlan {
+            size_px,
+            drape_px: self.limits.size_px,
+            drape_count: self.drapes.count(),
+            blocks,
+            drapes,
+            target,
+        }
     }
 }

@@ -1,14 +1,47 @@
 //! Cuts lines and rings to a box.
 
-use glam::Vec2;
+use glam::{DVec4, Vec2, Vec4Swizzles};
 
 use super::Rect;
 
+/// A point that can be clipped: a position and, perhaps, values that vary along a line.
+pub trait ClipPoint: Copy + PartialEq {
+    /// The position, and those values.
+    fn widen(self) -> DVec4;
+    /// The inverse of [`ClipPoint::widen`].
+    fn narrow(wide: DVec4) -> Self;
+}
+
+impl ClipPoint for Vec2 {
+    fn widen(self) -> DVec4 {
+        self.as_dvec2().extend(0.0).extend(0.0)
+    }
+
+    fn narrow(wide: DVec4) -> Self {
+        wide.xy().as_vec2()
+    }
+}
+
+impl ClipPoint for DVec4 {
+    fn widen(self) -> DVec4 {
+        self
+    }
+
+    fn narrow(wide: DVec4) -> Self {
+        wide
+    }
+}
+
 /// Clips one part at a time, and keeps its scratch space between calls.
 #[derive(Debug, Default)]
-pub struct Clipper {
-    kept: Vec<Vec2>,
-    spare: Vec<Vec2>,
+pub struct Clipper<P> {
+    kept: Vec<P>,
+    spare: Vec<P>,
+}
+
+fn bounds<P: ClipPoint>(points: &[P]) -> Rect {
+    let positions = points.iter().map(|point| Vec2::narrow(point.widen()));
+    positions.fold(Rect::EMPTY, |rect, at| rect.union(Rect { min: at, max: at }))
 }
 
 /// One side of a box: the axis that it cuts, where, and 1 or -1 for the direction that is inside.
@@ -20,23 +53,22 @@ impl Side {
         [Self(0, min.x, 1.0), Self(0, max.x, -1.0), Self(1, min.y, 1.0), Self(1, max.y, -1.0)]
     }
 
-    fn keeps(self, point: Vec2) -> bool {
-        (point[self.0] - self.1) * self.2 >= 0.0
+    fn keeps(self, point: impl ClipPoint) -> bool {
+        (point.widen()[self.0] as f32 - self.1) * self.2 >= 0.0
     }
 
-    fn crossing(self, a: Vec2, b: Vec2) -> Vec2 {
-        let Self(axis, at, _) = self;
-        let (a, b) = (a.as_dvec2(), b.as_dvec2());
-        let mut point = a.lerp(b, (f64::from(at) - a[axis]) / (b[axis] - a[axis])).as_vec2();
+    fn crossing<P: ClipPoint>(self, a: P, b: P) -> P {
+        let (axis, at, a, b) = (self.0, f64::from(self.1), a.widen(), b.widen());
+        let mut point = a.lerp(b, ((at - a[axis]) / (b[axis] - a[axis])).clamp(0.0, 1.0));
         point[axis] = at;
-        point
+        P::narrow(point)
     }
 }
 
-impl Clipper {
+impl<P: ClipPoint> Clipper<P> {
     /// Calls `emit` with each stretch of the line that lies in the box.
-    pub fn line(&mut self, line: &[Vec2], rect: Rect, mut emit: impl FnMut(&[Vec2])) {
-        let bounds = Rect::around(line);
+    pub fn line(&mut self, line: &[P], rect: Rect, mut emit: impl FnMut(&[P])) {
+        let bounds = bounds(line);
         if rect.contains(bounds) {
             return emit(line);
         }
@@ -62,8 +94,8 @@ impl Clipper {
 
     /// The part of a ring that lies in the box, with its winding kept; empty if there is none.
     /// Where the ring leaves the box, the result runs along the box's edge.
-    pub fn ring<'a>(&'a mut self, ring: &'a [Vec2], rect: Rect) -> &'a [Vec2] {
-        let bounds = Rect::around(ring);
+    pub fn ring<'a>(&'a mut self, ring: &'a [P], rect: Rect) -> &'a [P] {
+        let bounds = bounds(ring);
         if rect.contains(bounds) {
             return ring;
         }
@@ -93,7 +125,7 @@ impl Clipper {
     }
 }
 
-fn clip_segment([mut a, mut b]: [Vec2; 2], rect: Rect) -> Option<[Vec2; 2]> {
+fn clip_segment<P: ClipPoint>([mut a, mut b]: [P; 2], rect: Rect) -> Option<[P; 2]> {
     for side in Side::all(rect) {
         match (side.keeps(a), side.keeps(b)) {
             (true, true) => {}

@@ -3,9 +3,9 @@
 //! Clip `w` is the depth along the line of sight, in units of the distance to the map's centre.
 //! Clip `z` is the constant [`Projection::NEAR`], which gives reversed depth with no far plane.
 
-use glam::{DMat3, DMat4, DVec2, DVec3, DVec4, Vec3Swizzles, Vec4Swizzles};
+use glam::{DMat3, DMat4, DVec2, DVec3, DVec4, Vec3Swizzles};
 
-use super::{Camera, Cell, Viewport, world_size_px};
+use super::{Camera, Viewport, world_size_px};
 
 /// The focal length in viewport heights, for a vertical field of view of 36.87 degrees.
 const FOCAL_LENGTH: f64 = 1.5;
@@ -19,6 +19,7 @@ pub struct Projection {
     /// Inward normals of the frustum's four sides, which all pass through the eye.
     sides: [DVec3; 4],
     size_px: DVec2,
+    distance: f64,
 }
 
 impl Projection {
@@ -27,12 +28,20 @@ impl Projection {
 
     /// Looks at the camera's centre, on the prime copy of the world and `center_z` above the sea.
     pub fn new(camera: &Camera, viewport: &Viewport, center_z: f64) -> Self {
+        Self::lifted(camera, viewport, center_z, 0.0)
+    }
+
+    /// The same with the eye raised by `lift`, which lessens the pitch.
+    pub fn lifted(camera: &Camera, viewport: &Viewport, center_z: f64, lift: f64) -> Self {
         let size_px = DVec2::new(viewport.width.into(), viewport.height.into());
         let focal_px = FOCAL_LENGTH * size_px.y;
-        let distance = focal_px / world_size_px(camera.zoom);
+        let level =
+            DVec2::from_angle(camera.pitch.to_radians()) * focal_px / world_size_px(camera.zoom);
+        let (DVec2 { x: cos_pitch, y: sin_pitch }, distance) =
+            (level + DVec2::X * lift).normalize_and_length();
 
         let (sin_bearing, cos_bearing) = camera.bearing.to_radians().sin_cos();
-        let (sin_pitch, cos_pitch) = camera.pitch.to_radians().sin_cos();
+
         let right = DVec3::new(cos_bearing, sin_bearing, 0.0);
         let ahead = DVec3::new(sin_bearing, -cos_bearing, 0.0);
         let sight = ahead * sin_pitch - DVec3::Z * cos_pitch;
@@ -46,12 +55,28 @@ impl Projection {
             lens: DMat3::from_cols(x, y, w).transpose(),
             sides: [w + x, w - x, w + y, w - y],
             size_px,
+            distance,
         }
     }
 
     /// The camera's position.
     pub fn eye(&self) -> DVec3 {
         self.eye
+    }
+
+    /// The distance from the eye to the map's centre.
+    pub fn distance(&self) -> f64 {
+        self.distance
+    }
+
+    /// From normalised device coordinates to the way from the eye to what lies there at depth 1.
+    pub fn to_ray(&self) -> DMat3 {
+        self.lens.inverse()
+    }
+
+    /// That way for a point in logical pixels from the top left.
+    pub fn ray(&self, px: DVec2) -> DVec3 {
+        self.to_ray() * (px / self.size_px * 2.0 - 1.0).extend(1.0)
     }
 
     /// Where a point appears, in logical pixels from the top left, unless it is behind the camera.
@@ -70,32 +95,22 @@ impl Projection {
         visible.then(|| (sight.dot(middle) - reach(sight)).max(Self::NEAR))
     }
 
-    /// From a cell's unit square, with heights in units of `z_unit`, to clip space.
-    pub fn cell_to_clip(&self, cell: Cell, z_unit: f64) -> DMat4 {
+    /// To clip space from coordinates that start at `origin` and are in units of `scale`.
+    pub fn to_clip(&self, origin: DVec3, scale: DVec3) -> DMat4 {
         let column = |offset: DVec3, z: f64| {
             let clip = self.lens * offset;
             DVec4::new(clip.x, clip.y, z, clip.z)
         };
-        DMat4::from_cols(
-            column(DVec3::X * cell.tile.size(), 0.0),
-            column(DVec3::Y * cell.tile.size(), 0.0),
-            column(DVec3::Z * z_unit, 0.0),
-            column(cell.origin().extend(0.0) - self.eye, Self::NEAR),
-        )
+        let [x, y, z] = DVec3::AXES.map(|axis| column(axis * scale, 0.0));
+        DMat4::from_cols(x, y, z, column(origin - self.eye, Self::NEAR))
     }
 
-    /// From a cell's unit square at sea level to clip x, y and w.
-    pub fn flat_cell_to_clip(&self, cell: Cell) -> DMat3 {
-        let full = self.cell_to_clip(cell, 0.0);
-        DMat3::from_cols(full.x_axis.xyw(), full.y_axis.xyw(), full.w_axis.xyw())
-    }
-
-    /// The northern and southern edges of the flat world, as lines in normalised device
+    /// The northern and southern edges of a flat world at `ground_z`, as lines in normalised device
     /// coordinates. The ground is where both are positive, which also leaves out the sky.
-    pub fn ground_edges(&self) -> [DVec3; 2] {
-        let to_ray = self.lens.inverse();
+    pub fn ground_edges(&self, ground_z: f64) -> [DVec3; 2] {
+        let to_ray = self.to_ray();
         let (south, down) = (to_ray.row(1), -to_ray.row(2));
-        let north_edge = down * self.eye.y + south * self.eye.z;
+        let north_edge = down * self.eye.y + south * (self.eye.z - ground_z);
         [north_edge, down - north_edge]
     }
 }
@@ -137,7 +152,7 @@ mod tests {
     #[test]
     fn the_ground_ends_at_the_horizon() {
         let horizon = -3.0 * 10f64.to_radians().tan();
-        let edges = looking(15.0, 80.0, 0.0).ground_edges();
+        let edges = looking(15.0, 80.0, 0.0).ground_edges(0.0);
         let is_ground = |y| edges.iter().all(|edge| edge.dot(DVec3::new(0.0, y, 1.0)) > 0.0);
         assert!(is_ground(horizon + 0.01) && !is_ground(horizon - 0.01));
     }

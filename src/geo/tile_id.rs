@@ -4,7 +4,7 @@ use std::fmt;
 
 use glam::DVec2;
 
-use super::Bounds;
+use super::{Bounds, LonLat, world_per_metre};
 
 /// The width of a tile in tile coordinates. It leaves an `i16` room for three tiles of overhang.
 pub const TILE_EXTENT: f32 = 8192.0;
@@ -55,6 +55,19 @@ impl TileId {
     /// The tile's width in world units.
     pub fn size(self) -> f64 {
         1.0 / f64::from(1u32 << self.z)
+    }
+
+    /// The length of a true metre at the tile's centre, as a fraction of its width.
+    pub fn fraction_per_metre(self) -> f64 {
+        let center = LonLat::from_world(self.bounds().min + self.size() / 2.0);
+        world_per_metre(center.lat) / self.size()
+    }
+
+    /// The tile this many columns east and rows south, unless that is beyond a pole.
+    pub fn neighbour(self, east: i32, south: i32) -> Option<Self> {
+        let count = 1u32 << self.z;
+        let y = self.y.checked_add_signed(south).filter(|&y| y < count)?;
+        Some(Self::new(self.z, self.x.wrapping_add_signed(east) % count, y))
     }
 
     /// The tile's square.

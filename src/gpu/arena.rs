@@ -11,13 +11,14 @@ use gpu_allocator::MemoryLocation;
 use range_alloc::RangeAllocator;
 
 use super::context::lock;
-use super::descriptors::{DescriptorSet, Descriptors, UNIFORM_BYTES};
+
 use super::{Buffer, Context, GpuError};
 
 const BLOCK_BYTES: usize = 4 << 20;
+/// The coarsest alignment that a device may ask of any offset.
+const ALIGNMENT: usize = 256;
 
 struct Block {
-    uniforms: DescriptorSet,
     buffer: Buffer,
     free: RangeAllocator<usize>,
     /// Dropped spans, each with the last frame that may have used it.
@@ -27,8 +28,7 @@ struct Block {
 /// A part of a buffer. When it is dropped, it retires like any GPU object.
 pub(super) struct Span {
     pub(super) buffer: vk::Buffer,
-    /// The set through which the buffer is read as uniforms.
-    pub(super) uniforms: vk::DescriptorSet,
+
     range: Range<usize>,
     block: Arc<Mutex<Block>>,
     context: Arc<Context>,
@@ -55,25 +55,25 @@ impl Drop for Span {
 
 pub(super) struct Arena {
     blocks: Vec<Arc<Mutex<Block>>>,
-    descriptors: Arc<Descriptors>,
+
     context: Arc<Context>,
 }
 
 impl Arena {
-    pub(super) fn new(context: &Arc<Context>, descriptors: &Arc<Descriptors>) -> Self {
-        Self { blocks: Vec::new(), descriptors: descriptors.clone(), context: context.clone() }
+    pub(super) fn new(context: &Arc<Context>) -> Self {
+        Self { blocks: Vec::new(), context: context.clone() }
     }
 
     /// A span that is aligned for any use.
     pub(super) fn allocate(&mut self, bytes: usize) -> Result<Span, GpuError> {
-        let bytes = bytes.max(1).next_multiple_of(UNIFORM_BYTES);
+        let bytes = bytes.max(1).next_multiple_of(ALIGNMENT);
         loop {
             for shared in &self.blocks {
                 let mut block = lock(shared);
                 if let Ok(range) = block.free.allocate_range(bytes) {
-                    let (buffer, uniforms) = (*block.buffer.handle, block.uniforms.handle);
+                    let buffer = *block.buffer.handle;
                     let (block, context) = (shared.clone(), self.context.clone());
-                    return Ok(Span { buffer, uniforms, range, block, context });
+                    return Ok(Span { buffer, range, block, context });
                 }
             }
             self.grow(bytes.max(BLOCK_BYTES))?;
@@ -94,9 +94,8 @@ impl Arena {
             | vk::BufferUsageFlags::TRANSFER_SRC;
         let buffer =
             Buffer::new(&self.context, "meshes", bytes as u64, usage, MemoryLocation::CpuToGpu)?;
-        let uniforms = self.descriptors.uniform_set(*buffer.handle)?;
-        let block =
-            Block { uniforms, buffer, free: RangeAllocator::new(0..bytes), retired: Vec::new() };
+
+        let block = Block { buffer, free: RangeAllocator::new(0..bytes), retired: Vec::new() };
         self.blocks.push(Arc::new(block.into()));
         Ok(())
     }

@@ -1,4 +1,4 @@
-//! Ties the passes together into one frame.
+//! Carries out plans, with everything on the GPU that views share.
 
 use std::sync::Arc;
 
@@ -6,13 +6,14 @@ use super::arena::Arena;
 use super::commands::{Commands, DrawCounts, Use};
 use super::descriptors::Descriptors;
 use super::drape::Drapes;
-use super::flat::{self, FlatPass};
+use super::draw::Painter;
+use super::grids::Grids;
 use super::pipelines::Pipelines;
 use super::render_pass::RenderPass;
-use super::terrain::Grids;
-use super::tiles::Tiles;
+use super::resident::Resident;
+use super::textures::ImageMaker;
 use super::{Context, Frame, GpuError, HostDevice, Image};
-use crate::frame::{FramePlan, Handle, Surface, Upload};
+use crate::frame::{FramePlan, Handle, Program, Upload};
 
 /// The images that belong to one view.
 #[derive(Default)]
@@ -23,26 +24,37 @@ pub struct ViewImages {
 
 /// Everything on the GPU that views share.
 pub struct Backend {
-    tiles: Tiles,
+    resident: Resident,
     grids: Grids,
     arena: Arena,
     pipelines: Pipelines,
-    pass: RenderPass,
+    pass: Arc<RenderPass>,
     descriptors: Arc<Descriptors>,
     context: Arc<Context>,
 }
 
 impl Backend {
-    /// Makes every pipeline, so that no frame has to.
+    /// Sets up on the host's device. It can draw once a program has been taken.
     pub fn new(host: HostDevice) -> Result<Self, GpuError> {
         let context = Context::new(host)?;
-        let descriptors = Arc::new(Descriptors::new(&context)?);
-        let pass = RenderPass::new(&context)?;
-        let pipelines = Pipelines::new(&context, *descriptors.pipeline_layout, *pass.handle)?;
-        let mut arena = Arena::new(&context, &descriptors);
-        let (tiles, grids) =
-            (Tiles::new(&context, &descriptors, &mut arena)?, Grids::new(&mut arena)?);
-        Ok(Self { tiles, grids, arena, pipelines, pass, descriptors, context })
+        let (descriptors, pass) =
+            (Arc::new(Descriptors::new(&context)?), Arc::new(RenderPass::new(&context)?));
+        let (pipelines, mut arena) =
+            (Pipelines::new(&context, &descriptors, &pass), Arena::new(&context));
+        let maker = ImageMaker { descriptors: descriptors.clone(), context: context.clone() };
+        let (resident, grids) = (Resident::new(maker, &mut arena)?, Grids::new(&mut arena)?);
+        Ok(Self { resident, grids, arena, pipelines, pass, descriptors, context })
+    }
+
+    /// Switches to a program if its pipelines are ready, and returns whether they were. If not,
+    /// they are being made, and the program before stays in force.
+    pub fn take(&mut self, program: &Program, blocks: bool) -> Result<bool, GpuError> {
+        let is_ready = self.pipelines.prepare(&program.techniques, blocks)?;
+        if is_ready {
+            self.resident.select(program, &mut self.arena)?;
+            self.pipelines.select(&program.techniques);
+        }
+        Ok(is_ready)
     }
 
     /// The size of all buffers and images.
@@ -52,20 +64,27 @@ impl Backend {
 
     /// Copies a part of a tile into mapped memory.
     pub fn upload(&mut self, upload: Upload<'_>) -> Result<(), GpuError> {
-        self.tiles.upload(upload, &mut self.arena)
+        self.resident.upload(upload, &mut self.arena)
     }
 
     /// Retires a tile's data.
     pub fn free(&mut self, tile: Handle) {
-        self.tiles.free(tile);
+        self.resident.free(tile);
     }
 
-    /// Checks that a frame is for this device, and frees what its completed frames were using.
-    pub fn begin(&mut self, frame: &Frame) -> Result<(), GpuError> {
+    /// Checks that a frame is for this device and of this size, and frees what its completed
+    /// frames were using.
+    pub fn begin(&mut self, frame: &Frame, size_px: [u32; 2]) -> Result<(), GpuError> {
         if frame.device != self.context.device().handle() {
             return Err(GpuError::Unsupported(
                 "the frame is for another device than the engine".into(),
             ));
+        }
+        if frame.target.size_px != size_px {
+            let ([width, height], [wanted_width, wanted_height]) = (frame.target.size_px, size_px);
+            return Err(GpuError::Unsupported(format!(
+                "the target is {width}x{height} px, but the view is {wanted_width}x{wanted_height} px"
+            )));
         }
         self.context.advance(frame.number, frame.completed);
         self.arena.collect(frame.completed);
@@ -81,46 +100,36 @@ impl Backend {
     ) -> Result<DrawCounts, GpuError> {
         let _span = tracing::debug_span!("record").entered();
         let target = frame.target;
-        if target.size_px != plan.size_px {
-            let ([width, height], [wanted_width, wanted_height]) = (target.size_px, plan.size_px);
-            return Err(GpuError::Unsupported(format!(
-                "the target is {width}x{height} px, but the view is {wanted_width}x{wanted_height} px"
-            )));
-        }
-        let canvas =
-            self.pass.canvas(target.view, self.pass.depth(&mut images.depth, plan.size_px)?)?;
-        let paints = flat::store_paints(&plan.paints, &mut self.arena)?;
-        if let Surface::Terrain { drape_px, patches, .. } = &plan.surface {
-            let count = patches.iter().map(|patch| patch.drape + 1).max().unwrap_or(0);
-            images.drapes.reserve(
-                count,
-                *drape_px,
-                &self.context,
-                &self.descriptors,
-                &self.pass,
-            )?;
-        }
+        let framebuffer = self
+            .pass
+            .framebuffer(target.view, self.pass.depth(&mut images.depth, plan.size_px)?)?;
+        let blocks = self.arena.store(&plan.blocks.0)?;
+        let frame_set =
+            self.descriptors.frame_set(blocks.buffer, blocks.offset(), self.resident.shading())?;
+        images.drapes.reserve(
+            plan.drape_count,
+            plan.drape_px,
+            &self.context,
+            &self.descriptors,
+            &self.pass,
+        )?;
 
         let mut commands =
             Commands::new(self.context.device(), frame, *self.descriptors.pipeline_layout);
-        self.tiles.record_copies(&mut commands);
-        let flat = FlatPass { pipelines: &self.pipelines, tiles: &self.tiles, paints: &paints };
+        self.resident.record_copies(&mut commands);
+        let Self { pipelines, resident, grids, .. } = self;
+        let painter = Painter {
+            pipelines,
+            resident,
+            grids,
+            drapes: &images.drapes,
+            frame_set: frame_set.handle,
+        };
+        images.drapes.redraw(&mut commands, &plan.drapes, |commands, drape, canvas| {
+            painter.record(commands, drape, canvas)
+        });
         commands.transition(&[target.image], 0..1, Use::DISCARDED, Use::DRAWN);
-        match &plan.surface {
-            Surface::Flat(sheet) => flat.record(&mut commands, &canvas, sheet),
-            Surface::Terrain { redraws, patches, .. } => {
-                images.drapes.redraw(&mut commands, &flat, redraws);
-                commands.pass(&canvas, [0.0; 4], |commands| {
-                    self.grids.record(
-                        commands,
-                        &self.pipelines,
-                        &self.tiles,
-                        &images.drapes,
-                        patches,
-                    );
-                });
-            }
-        }
+        painter.record(&mut commands, &framebuffer, &plan.target);
         commands.transition(&[target.image], 0..1, Use::DRAWN, target.then.into());
         Ok(commands.counts)
     }

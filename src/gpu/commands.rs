@@ -9,7 +9,7 @@ use ash::vk::{self, AccessFlags as Access, ImageLayout as Layout, PipelineStageF
 
 use super::arena::Span;
 use super::descriptors::{PUSH_CONSTANT_BYTES, STAGES};
-use super::render_pass::Canvas;
+use super::render_pass::Framebuffer;
 use super::{Frame, Image, TargetUse};
 
 /// What one frame of one view drew.
@@ -20,8 +20,8 @@ pub struct DrawCounts {
     pub draws: u32,
     /// Indices and unindexed vertices in those calls.
     pub vertices: u64,
-    /// Terrain patches.
-    pub patches: u32,
+    /// Terrain grids.
+    pub grids: u32,
     /// Drapes that were drawn anew.
     pub drapes_drawn: u32,
 }
@@ -53,8 +53,11 @@ impl Use {
         Self(Layout::TRANSFER_DST_OPTIMAL, Stage::TRANSFER, Access::TRANSFER_WRITE);
     pub(super) const SAMPLED: Self =
         Self(Layout::SHADER_READ_ONLY_OPTIMAL, Stage::FRAGMENT_SHADER, Access::SHADER_READ);
-    pub(super) const READ_BY_VERTICES: Self =
-        Self(Self::SAMPLED.0, Stage::VERTEX_SHADER, Access::SHADER_READ);
+    pub(super) const READ_BY_BOTH_STAGES: Self = Self(
+        Self::SAMPLED.0,
+        Stage::from_raw(Stage::VERTEX_SHADER.as_raw() | Stage::FRAGMENT_SHADER.as_raw()),
+        Access::SHADER_READ,
+    );
 }
 
 impl From<TargetUse> for Use {
@@ -105,7 +108,7 @@ impl<'a> Commands<'a> {
         from: Use,
         to: Use,
     ) {
-        if images.is_empty() {
+        if images.is_empty() || levels.is_empty() {
             return;
         }
         let range = vk::ImageSubresourceRange::default()
@@ -147,8 +150,21 @@ impl<'a> Commands<'a> {
         };
     }
 
-    /// Fills a mip level from the one above it.
-    pub(super) fn shrink(&mut self, image: &Image, to: u32) {
+    /// Fills the other mip levels of images whose first is ready to be copied from, and leaves them
+    /// ready for `next`. They must have as many levels, and go through each step together, so that
+    /// they share barriers.
+    pub(super) fn fill_levels(&mut self, images: &[&Image], next: Use) {
+        let handles: Vec<_> = images.iter().map(|image| *image.handle).collect();
+        let levels = images.first().map_or(1, |image| image.spec.levels);
+        self.transition(&handles, 1..levels, Use::DISCARDED, Use::COPIED_TO);
+        for level in 1..levels {
+            images.iter().for_each(|image| self.shrink(image, level));
+            self.transition(&handles, level..level + 1, Use::COPIED_TO, Use::COPIED_FROM);
+        }
+        self.transition(&handles, 0..levels, Use::COPIED_FROM, next);
+    }
+
+    fn shrink(&mut self, image: &Image, to: u32) {
         let corners = |level: u32| {
             let [x, y] = image.spec.size_px.map(|px| (px >> level).max(1) as i32);
             [vk::Offset3D::default(), vk::Offset3D { x, y, z: 1 }]
@@ -173,17 +189,23 @@ impl<'a> Commands<'a> {
         };
     }
 
-    /// Clears a canvas, and has `draw` draw on the whole of it.
-    pub(super) fn pass(&mut self, canvas: &Canvas, clear: [f32; 4], draw: impl FnOnce(&mut Self)) {
-        let (area, [width, height]) = (whole(canvas.size_px), canvas.size_px.map(|px| px as f32));
+    /// Clears a framebuffer, and has `draw` draw on the whole of it.
+    pub(super) fn pass(
+        &mut self,
+        framebuffer: &Framebuffer,
+        clear: [f32; 4],
+        draw: impl FnOnce(&mut Self),
+    ) {
+        let (area, [width, height]) =
+            (whole(framebuffer.size_px), framebuffer.size_px.map(|px| px as f32));
         // Depth is reversed, so 0 is infinitely far.
         let clears = [
             vk::ClearValue { color: vk::ClearColorValue { float32: clear } },
             vk::ClearValue::default(),
         ];
         let info = vk::RenderPassBeginInfo::default()
-            .render_pass(canvas.pass)
-            .framebuffer(*canvas.framebuffer)
+            .render_pass(framebuffer.pass)
+            .framebuffer(*framebuffer.handle)
             .render_area(area)
             .clear_values(&clears);
         let viewport = vk::Viewport::default().width(width).height(height).max_depth(1.0);
@@ -199,8 +221,10 @@ impl<'a> Commands<'a> {
         unsafe { self.device.cmd_end_render_pass(self.buffer) };
     }
 
-    pub(super) fn clear_masks(&mut self, size_px: [u32; 2]) {
-        let stencil = vk::ClearAttachment::default().aspect_mask(vk::ImageAspectFlags::STENCIL);
+    /// Sets depth and stencil back to 0.
+    pub(super) fn reset(&mut self, size_px: [u32; 2]) {
+        let stencil = vk::ClearAttachment::default()
+            .aspect_mask(vk::ImageAspectFlags::DEPTH | vk::ImageAspectFlags::STENCIL);
         let rect = vk::ClearRect::default().rect(whole(size_px)).layer_count(1);
         // SAFETY: see the module's comment.
         unsafe { self.device.cmd_clear_attachments(self.buffer, &[stencil], &[rect]) };

@@ -2,8 +2,9 @@
 //!
 //! | Set | Holds |
 //! |---|---|
-//! | 0 | a uniform buffer with a dynamic offset |
-//! | 1, 2 | an image, and a trilinear sampler |
+//! | 0 | the view's, the paint's and the user's uniforms, at dynamic offsets; the shading table |
+//! | 1 | a texture or a drape, with a clamping and a repeating trilinear sampler |
+//! | 2, 3 | the same, for an elevation tile and the one that it morphs from |
 
 use std::sync::{Arc, Mutex};
 
@@ -11,14 +12,13 @@ use ash::vk;
 
 use super::context::lock;
 use super::{Context, During, GpuError, Owned};
+use crate::frame::UNIFORM_BYTES;
 
 pub(super) const STAGES: vk::ShaderStageFlags = vk::ShaderStageFlags::from_raw(
     vk::ShaderStageFlags::VERTEX.as_raw() | vk::ShaderStageFlags::FRAGMENT.as_raw(),
 );
 /// The least that Vulkan allows a device.
 pub(super) const PUSH_CONSTANT_BYTES: usize = 128;
-/// The size of one uniform block, and the coarsest alignment that a device may ask of its offset.
-pub(super) const UNIFORM_BYTES: usize = 256;
 const SETS_PER_POOL: u32 = 128;
 
 const UNIFORM: vk::DescriptorType = vk::DescriptorType::UNIFORM_BUFFER_DYNAMIC;
@@ -29,7 +29,7 @@ pub(super) struct Descriptors {
     pub(super) pipeline_layout: Owned<vk::PipelineLayout>,
     uniform_layout: Owned<vk::DescriptorSetLayout>,
     image_layout: Owned<vk::DescriptorSetLayout>,
-    _sampler: Owned<vk::Sampler>,
+    _samplers: [Owned<vk::Sampler>; 2],
     pools: Mutex<Vec<Arc<Owned<vk::DescriptorPool>>>>,
     context: Arc<Context>,
 }
@@ -50,23 +50,37 @@ impl Descriptors {
         };
         let set_layout = |bindings: &[_]| {
             let info = vk::DescriptorSetLayoutCreateInfo::default().bindings(bindings);
-            // SAFETY: the bindings are distinct, and their sampler outlives the layout.
+            // SAFETY: the bindings are distinct, and their samplers outlive the layout.
             context.own(unsafe { device.create_descriptor_set_layout(&info, None) })
         };
-        let info = vk::SamplerCreateInfo::default()
-            .mag_filter(vk::Filter::LINEAR)
-            .min_filter(vk::Filter::LINEAR)
-            .mipmap_mode(vk::SamplerMipmapMode::LINEAR)
-            .address_mode_u(vk::SamplerAddressMode::CLAMP_TO_EDGE)
-            .address_mode_v(vk::SamplerAddressMode::CLAMP_TO_EDGE)
-            .max_lod(vk::LOD_CLAMP_NONE);
-        // SAFETY: this sampler needs no optional feature.
-        let sampler = context.own(unsafe { device.create_sampler(&info, None) })?;
-        let uniform_layout = set_layout(&[binding(0, UNIFORM)])?;
-        let image_layout =
-            set_layout(&[binding(0, IMAGE), binding(1, SAMPLER).immutable_samplers(&[*sampler])])?;
+        let sampler = |edges| {
+            let info = vk::SamplerCreateInfo::default()
+                .mag_filter(vk::Filter::LINEAR)
+                .min_filter(vk::Filter::LINEAR)
+                .mipmap_mode(vk::SamplerMipmapMode::LINEAR)
+                .address_mode_u(edges)
+                .address_mode_v(edges)
+                .max_lod(vk::LOD_CLAMP_NONE);
+            // SAFETY: this sampler needs no optional feature.
+            context.own(unsafe { device.create_sampler(&info, None) })
+        };
+        let samplers = [
+            sampler(vk::SamplerAddressMode::CLAMP_TO_EDGE)?,
+            sampler(vk::SamplerAddressMode::REPEAT)?,
+        ];
+        let uniform_layout = set_layout(&[
+            binding(0, UNIFORM),
+            binding(1, UNIFORM),
+            binding(2, UNIFORM),
+            binding(3, IMAGE),
+        ])?;
+        let image_layout = set_layout(&[
+            binding(0, IMAGE),
+            binding(1, SAMPLER).immutable_samplers(&[*samplers[0]]),
+            binding(2, SAMPLER).immutable_samplers(&[*samplers[1]]),
+        ])?;
 
-        let sets = [*uniform_layout, *image_layout, *image_layout];
+        let sets = [*uniform_layout, *image_layout, *image_layout, *image_layout];
         let pushed =
             [vk::PushConstantRange::default().stage_flags(STAGES).size(PUSH_CONSTANT_BYTES as u32)];
         let info = vk::PipelineLayoutCreateInfo::default()
@@ -79,29 +93,40 @@ impl Descriptors {
             pipeline_layout,
             uniform_layout,
             image_layout,
-            _sampler: sampler,
+            _samplers: samplers,
             pools,
             context,
         })
     }
 
-    pub(super) fn uniform_set(&self, buffer: vk::Buffer) -> Result<DescriptorSet, GpuError> {
-        let info = [vk::DescriptorBufferInfo { buffer, offset: 0, range: UNIFORM_BYTES as u64 }];
-        let write = vk::WriteDescriptorSet::default().descriptor_type(UNIFORM).buffer_info(&info);
-        self.set(*self.uniform_layout, write)
+    /// Set 0, for the blocks that start at `offset`.
+    pub(super) fn frame_set(
+        &self,
+        buffer: vk::Buffer,
+        offset: u64,
+        shading: vk::ImageView,
+    ) -> Result<DescriptorSet, GpuError> {
+        let (block, image) = (
+            [vk::DescriptorBufferInfo { buffer, offset, range: UNIFORM_BYTES as u64 }],
+            sampled(shading),
+        );
+        let block = vk::WriteDescriptorSet::default().descriptor_type(UNIFORM).buffer_info(&block);
+        let image = vk::WriteDescriptorSet::default().descriptor_type(IMAGE).image_info(&image);
+        self.set(*self.uniform_layout, &mut [block, block, block, image])
     }
 
     pub(super) fn image_set(&self, view: vk::ImageView) -> Result<DescriptorSet, GpuError> {
-        let layout = vk::ImageLayout::SHADER_READ_ONLY_OPTIMAL;
-        let info = [vk::DescriptorImageInfo::default().image_view(view).image_layout(layout)];
-        let write = vk::WriteDescriptorSet::default().descriptor_type(IMAGE).image_info(&info);
-        self.set(*self.image_layout, write)
+        let image = sampled(view);
+        self.set(
+            *self.image_layout,
+            &mut [vk::WriteDescriptorSet::default().descriptor_type(IMAGE).image_info(&image)],
+        )
     }
 
     fn set(
         &self,
         layout: vk::DescriptorSetLayout,
-        write: vk::WriteDescriptorSet<'_>,
+        writes: &mut [vk::WriteDescriptorSet<'_>],
     ) -> Result<DescriptorSet, GpuError> {
         let (device, layouts) = (self.context.device(), [layout]);
         let allocate = |pool: &Arc<Owned<vk::DescriptorPool>>| {
@@ -122,14 +147,17 @@ impl Descriptors {
                 allocate(&pool).during("vkAllocateDescriptorSets")?
             }
         };
-        // SAFETY: the set is new, so nothing uses it, and the write matches its first binding.
-        unsafe { device.update_descriptor_sets(&[write.dst_set(set.handle)], &[]) };
+        for (binding, write) in (0..).zip(&mut *writes) {
+            *write = write.dst_set(set.handle).dst_binding(binding);
+        }
+        // SAFETY: the set is new, so nothing uses it, and the writes match its first bindings.
+        unsafe { device.update_descriptor_sets(writes, &[]) };
         Ok(set)
     }
 
     fn new_pool(&self) -> Result<Owned<vk::DescriptorPool>, GpuError> {
         let sizes = [UNIFORM, IMAGE, SAMPLER]
-            .map(|ty| vk::DescriptorPoolSize { ty, descriptor_count: SETS_PER_POOL });
+            .map(|ty| vk::DescriptorPoolSize { ty, descriptor_count: 2 * SETS_PER_POOL });
         let info = vk::DescriptorPoolCreateInfo::default()
             .flags(vk::DescriptorPoolCreateFlags::FREE_DESCRIPTOR_SET)
             .max_sets(SETS_PER_POOL)
@@ -137,6 +165,12 @@ impl Descriptors {
         // SAFETY: the counts are above zero.
         self.context.own(unsafe { self.context.device().create_descriptor_pool(&info, None) })
     }
+}
+
+fn sampled(view: vk::ImageView) -> [vk::DescriptorImageInfo; 1] {
+    [vk::DescriptorImageInfo::default()
+        .image_view(view)
+        .image_layout(vk::ImageLayout::SHADER_READ_ONLY_OPTIMAL)]
 }
 
 impl Drop for DescriptorSet {

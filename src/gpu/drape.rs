@@ -6,16 +6,16 @@ use ash::vk::{self, ImageUsageFlags as Usage};
 
 use super::commands::{Commands, Use};
 use super::descriptors::{DescriptorSet, Descriptors};
-use super::flat::FlatPass;
-use super::render_pass::{Canvas, RenderPass};
+
+use super::render_pass::{Framebuffer, RenderPass};
 use super::{Context, GpuError, Image, ImageSpec, Owned};
-use crate::frame::Sheet;
+use crate::frame::Canvas;
 
 /// Enough for ground seen at a slant of one in sixteen.
 const LEVELS: u32 = 5;
 
 struct Drape {
-    canvas: Canvas,
+    framebuffer: Framebuffer,
     set: DescriptorSet,
     _first_level: Owned<vk::ImageView>,
     image: Image,
@@ -39,9 +39,9 @@ impl Drapes {
         pass: &RenderPass,
     ) -> Result<(), GpuError> {
         let size_px = [size_px; 2];
-        self.drapes.retain(|drape| drape.canvas.size_px == size_px);
-        let depth = pass.depth(&mut self.depth, size_px)?;
+        self.drapes.retain(|drape| drape.framebuffer.size_px == size_px);
         while self.drapes.len() < count {
+            let depth = pass.depth(&mut self.depth, size_px)?;
             let usage = Usage::COLOR_ATTACHMENT
                 | Usage::SAMPLED
                 | Usage::TRANSFER_SRC
@@ -55,9 +55,9 @@ impl Drapes {
             };
             let image = Image::new(context, spec)?;
             let first_level = image.first_level()?;
-            let (canvas, set) =
-                (pass.canvas(*first_level, depth)?, descriptors.image_set(*image.view)?);
-            self.drapes.push(Drape { canvas, set, _first_level: first_level, image });
+            let (framebuffer, set) =
+                (pass.framebuffer(*first_level, depth)?, descriptors.image_set(*image.view)?);
+            self.drapes.push(Drape { framebuffer, set, _first_level: first_level, image });
         }
         Ok(())
     }
@@ -70,22 +70,17 @@ impl Drapes {
     pub(super) fn redraw(
         &self,
         commands: &mut Commands<'_>,
-        flat: &FlatPass<'_>,
-        redraws: &[(usize, Sheet)],
+        redraws: &[(usize, Canvas)],
+        draw: impl Fn(&mut Commands<'_>, &Framebuffer, &Canvas),
     ) {
         let drapes = || redraws.iter().map(|(number, _)| &self.drapes[*number]);
         let images: Vec<_> = drapes().map(|drape| *drape.image.handle).collect();
         commands.transition(&images, 0..1, Use::DISCARDED, Use::DRAWN);
-        for (drape, (_, sheet)) in drapes().zip(redraws) {
-            flat.record(commands, &drape.canvas, sheet);
+        for (drape, (_, canvas)) in drapes().zip(redraws) {
+            draw(commands, &drape.framebuffer, canvas);
         }
         commands.transition(&images, 0..1, Use::DRAWN, Use::COPIED_FROM);
-        commands.transition(&images, 1..LEVELS, Use::DISCARDED, Use::COPIED_TO);
-        for level in 1..LEVELS {
-            drapes().for_each(|drape| commands.shrink(&drape.image, level));
-            commands.transition(&images, level..level + 1, Use::COPIED_TO, Use::COPIED_FROM);
-        }
-        commands.transition(&images, 0..LEVELS, Use::COPIED_FROM, Use::SAMPLED);
+        commands.fill_levels(&drapes().map(|drape| &drape.image).collect::<Vec<_>>(), Use::SAMPLED);
         commands.counts.drapes_drawn += redraws.len() as u32;
     }
 }

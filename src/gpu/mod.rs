@@ -12,24 +12,16 @@ mod commands;
 mod context;
 mod descriptors;
 mod drape;
+mod draw;
 mod error;
-mod flat;
+mod grids;
 mod handover;
 mod memory;
+mod pipeline;
 mod pipelines;
 mod render_pass;
-mod terrain;
-mod tiles;
-
-/// The output of `build.rs`: each entry point in `shaders/`, and each struct that they read.
-mod shaders {
-    pub struct Shader {
-        pub entry: &'static std::ffi::CStr,
-        pub words: &'static [u32],
-    }
-
-    include!(concat!(env!("OUT_DIR"), "/shaders.rs"));
-}
+mod resident;
+mod textures;
 
 pub use backend::{Backend, ViewImages};
 pub use commands::DrawCounts;

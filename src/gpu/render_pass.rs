@@ -16,9 +16,9 @@ pub(super) struct RenderPass {
 }
 
 /// A framebuffer and its size.
-pub(super) struct Canvas {
+pub(super) struct Framebuffer {
     pub(super) pass: vk::RenderPass,
-    pub(super) framebuffer: Owned<vk::Framebuffer>,
+    pub(super) handle: Owned<vk::Framebuffer>,
     pub(super) size_px: [u32; 2],
 }
 
@@ -99,7 +99,11 @@ impl RenderPass {
     }
 
     /// A framebuffer of the depth image's size.
-    pub(super) fn canvas(&self, color: vk::ImageView, depth: &Image) -> Result<Canvas, GpuError> {
+    pub(super) fn framebuffer(
+        &self,
+        color: vk::ImageView,
+        depth: &Image,
+    ) -> Result<Framebuffer, GpuError> {
         let (views, size_px) = ([color, *depth.view], depth.spec.size_px);
         let info = vk::FramebufferCreateInfo::default()
             .render_pass(*self.handle)
@@ -110,6 +114,6 @@ impl RenderPass {
         // SAFETY: both views have the pass's formats, and this size.
         let framebuffer =
             self.context.own(unsafe { self.context.device().create_framebuffer(&info, None) })?;
-        Ok(Canvas { pass: *self.handle, framebuffer, size_px })
+        Ok(Framebuffer { pass: *self.handle, handle: framebuffer, size_px })
     }
 }

@@ -4,11 +4,10 @@ use std::collections::BTreeMap;
 
 use super::{Error, FrameReport, Settings, Stats};
 use crate::frame::{Cache, Planner, Program};
-use crate::geo::{Camera, Viewport};
+use crate::geo::{Camera, LonLat, Viewport};
 use crate::gpu::{Backend, Frame, HostDevice, ViewImages};
 use crate::pipeline::{Event, Outcome, Pipeline, TileKey};
 use crate::scene::Scene;
-use crate::source::SourceError;
 
 /// Names a view of the engine that made it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -25,7 +24,7 @@ const NOT_ATTACHED: Error = Error::Usage("the engine has not been attached to a 
 /// Loads a scene's tiles on its own threads, and records its views into the host's frames.
 ///
 /// Views share the engine's tiles. No call reads a file, tessellates or waits for another thread,
-/// except the two that say that they block.
+/// except those that say that they block.
 pub struct Engine {
     // Dropping the cache first cancels the requests, so the threads end soon.
     cache: Cache,
@@ -33,49 +32,83 @@ pub struct Engine {
     views: BTreeMap<ViewId, View>,
     backend: Option<Backend>,
     program: Program,
+    /// A newer program, whose pipelines are still being made.
+    next_program: Option<Program>,
     settings: Settings,
-    /// A source that could not be opened fails every call that needs tiles.
-    broken_source: Option<SourceError>,
     uploaded_bytes: u64,
 }
 
 impl Engine {
     /// Checks the scene, and starts opening its sources. No GPU is needed yet.
     pub fn new(scene: Scene, settings: Settings) -> Result<Self, Error> {
-        scene.validate()?;
-        if !(1..=256).contains(&settings.workers) || settings.upload_bytes_per_frame == 0 {
-            return Err(Error::Usage("the settings need 1 to 256 workers, and an upload budget"));
-        }
-        let program = Program::new(scene);
-        let specs = program.sources.iter().map(|(_, spec)| spec.clone()).collect();
-        Ok(Self {
-            cache: Cache::new(program.sources.len()),
-            pipeline: Pipeline::start(specs, settings.workers).map_err(Error::Threads)?,
+        settings.validate()?;
+        let mut engine = Self {
+            cache: Cache::default(),
+            pipeline: Pipeline::start(settings.workers).map_err(Error::Threads)?,
             views: BTreeMap::new(),
             backend: None,
-            program,
+            program: Program::default(),
+            next_program: None,
             settings,
-            broken_source: None,
             uploaded_bytes: 0,
-        })
+        };
+        engine.set_scene(scene).map(|()| engine)
     }
 
-    /// Makes the engine's pipelines on the host's device. Call it once, before the first frame.
+    /// Takes the host's device, and blocks while the scene's pipelines are made. Call it once,
+    /// before the first frame.
     pub fn attach(&mut self, device: HostDevice) -> Result<(), Error> {
         if self.backend.is_some() {
             return Err(Error::Usage("the engine is already attached to a device"));
         }
-        self.backend = Some(Backend::new(device)?);
+        let mut backend = Backend::new(device)?;
+        backend.take(&self.program, true)?;
+        self.backend = Some(backend);
         Ok(())
+    }
+
+    /// The scene, as it was last set.
+    pub fn scene(&self) -> &Scene {
+        &self.next_program.as_ref().unwrap_or(&self.program).scene
+    }
+
+    /// Replaces the scene. If it has a mistake, the old one stays.
+    ///
+    /// Only what differs is done anew. Colours, dynamic widths, visibility, fog, light and the
+    /// terrain's settings build and upload no geometry. After other changes, the old tiles show
+    /// until the new ones are ready. A source that cannot be opened fails the next frames.
+    pub fn set_scene(&mut self, scene: Scene) -> Result<(), Error> {
+        self.next_program =
+            Some(Program::new(scene, self.next_program.as_ref().unwrap_or(&self.program))?);
+        self.switch_program(false)
+    }
+
+    /// Changes the scene, as [`Engine::set_scene`] does.
+    ///
+    /// ```
+    /// # let mut engine = hairpin::Engine::new(hairpin::Scene::demo()?, Default::default())?;
+    /// engine.edit_scene(|scene| {
+    ///     if let Some(buildings) = scene.renderer_mut("buildings") {
+    ///         buildings.visible = false;
+    ///     }
+    /// })?;
+    /// # Ok::<(), hairpin::Error>(())
+    /// ```
+    pub fn edit_scene(&mut self, edit: impl FnOnce(&mut Scene)) -> Result<(), Error> {
+        let mut scene = self.scene().clone();
+        edit(&mut scene);
+        self.set_scene(scene)
     }
 
     /// The scene's own camera, with what it leaves open taken from its data.
     /// Blocks until the sources are open.
     pub fn opening_camera(&mut self, viewport: Viewport) -> Result<Camera, Error> {
-        while self.cache.sources.iter().any(Option::is_none) {
+        self.switch_program(true)?;
+        while !self.cache.feeds.are_settled() {
             self.wait()?;
         }
-        let data = self.cache.sources.iter().flatten().map(|info| info.opening_camera(&viewport));
+        self.cache.feeds.check()?;
+        let data = self.cache.feeds.infos().map(|info| info.opening_camera(&viewport));
         // Of a world map and a town, the town is what the scene is about.
         let closest =
             data.reduce(|best, next| if next.zoom > best.zoom + 2.0 { next } else { best });
@@ -101,7 +134,7 @@ impl Engine {
 
     /// Where a view looks.
     pub fn camera(&self, view: ViewId) -> Result<Camera, Error> {
-        Ok(self.views.get(&view).ok_or(NO_SUCH_VIEW)?.planner.camera)
+        Ok(self.planner(view)?.camera)
     }
 
     /// Moves a view's camera.
@@ -113,7 +146,7 @@ impl Engine {
 
     /// A view's size.
     pub fn viewport(&self, view: ViewId) -> Result<Viewport, Error> {
-        Ok(self.views.get(&view).ok_or(NO_SUCH_VIEW)?.planner.viewport())
+        Ok(self.planner(view)?.viewport())
     }
 
     /// Resizes a view.
@@ -130,14 +163,17 @@ impl Engine {
         self.receive()?;
         let planner = &mut self.views.get_mut(&view).ok_or(NO_SUCH_VIEW)?.planner;
         planner.request(&self.program, &mut self.cache, &mut self.pipeline);
-        let is_complete = planner.is_complete();
+        let has_all_tiles = planner.has_all_tiles();
         self.evict();
-        Ok(is_complete)
+        Ok(has_all_tiles)
     }
 
-    /// Blocks until the view has all its tiles, so that its next frame is complete.
+    /// Blocks until the view has all its tiles. Its next frame is then the settled picture, with
+    /// no morphing and however many drapes that takes.
     pub fn load(&mut self, view: ViewId) -> Result<(), Error> {
         self.backend.as_ref().ok_or(NOT_ATTACHED)?;
+        self.switch_program(true)?;
+        self.views.get_mut(&view).ok_or(NO_SUCH_VIEW)?.planner.settle();
         while !self.update(view)? {
             if !self.cache.has_uploads() {
                 self.wait()?;
@@ -150,16 +186,42 @@ impl Engine {
     /// If this fails, nothing has been recorded.
     pub fn record(&mut self, view: ViewId, frame: &Frame) -> Result<FrameReport, Error> {
         let _span = tracing::debug_span!("frame").entered();
-        self.backend.as_mut().ok_or(NOT_ATTACHED)?.begin(frame)?;
+        let size_px = self.viewport(view)?.size_in_device_px();
+        self.backend.as_mut().ok_or(NOT_ATTACHED)?.begin(frame, size_px)?;
         let uploaded_bytes = self.receive()?;
         let backend = self.backend.as_mut().ok_or(NOT_ATTACHED)?;
         let View { planner, images } = self.views.get_mut(&view).ok_or(NO_SUCH_VIEW)?;
         let plan = planner.plan(&self.program, &mut self.cache, &mut self.pipeline);
         let drawn =
             backend.record(&plan, images, frame).inspect_err(|_| planner.forget_drapes())?;
-        let is_complete = planner.is_complete();
+        let is_complete = planner.is_settled() && self.next_program.is_none();
         self.evict();
         Ok(FrameReport { is_complete, uploaded_bytes, drawn })
+    }
+
+    /// The true height in metres of the surface that a view draws, whatever the altitude scale.
+    /// `None` where no elevation is loaded, as when the terrain is off.
+    pub fn ground_height(&self, view: ViewId, position: LonLat) -> Result<Option<f64>, Error> {
+        Ok(self.planner(view)?.landscape(&self.program, &self.cache).ground_height_m(position))
+    }
+
+    /// Where a point of the ground is in a view, in logical pixels from the top left. It may be
+    /// outside the view or behind a ridge. `None` if it is behind the camera.
+    pub fn ground_to_screen(
+        &self,
+        view: ViewId,
+        position: LonLat,
+    ) -> Result<Option<[f64; 2]>, Error> {
+        let planner = self.planner(view)?;
+        Ok(planner
+            .landscape(&self.program, &self.cache)
+            .ground_to_screen(position, planner.camera.center)
+            .map(Into::into))
+    }
+
+    /// The ground that a view shows at a point in logical pixels. `None` for the sky.
+    pub fn screen_to_ground(&self, view: ViewId, px: [f64; 2]) -> Result<Option<LonLat>, Error> {
+        Ok(self.planner(view)?.landscape(&self.program, &self.cache).screen_to_ground(px.into()))
     }
 
     /// The totals so far.
@@ -172,12 +234,29 @@ impl Engine {
         }
     }
 
+    fn planner(&self, view: ViewId) -> Result<&Planner, Error> {
+        Ok(&self.views.get(&view).ok_or(NO_SUCH_VIEW)?.planner)
+    }
+
+    /// Puts the newest scene in force, if its pipelines are ready or once they are.
+    fn switch_program(&mut self, blocks: bool) -> Result<(), Error> {
+        let Some(next) = self.next_program.take() else { return Ok(()) };
+        if self.backend.as_mut().map_or(Ok(true), |backend| backend.take(&next, blocks))? {
+            self.cache.follow(&next, &self.pipeline);
+            self.program = next;
+        } else {
+            self.next_program = Some(next);
+        }
+        Ok(())
+    }
+
     /// Takes what the pipeline has finished, and uploads one frame's budget of it.
     fn receive(&mut self) -> Result<usize, Error> {
+        self.switch_program(false)?;
         while let Some(event) = self.pipeline.poll() {
             self.take(event);
         }
-        self.check_sources()?;
+        self.cache.feeds.check()?;
         let Some(backend) = &mut self.backend else { return Ok(0) };
         let budget = self.settings.upload_bytes_per_frame;
         let uploaded = self.cache.upload(budget, |upload| backend.upload(upload))?;
@@ -186,21 +265,15 @@ impl Engine {
     }
 
     fn wait(&mut self) -> Result<(), Error> {
-        self.check_sources()?;
         let ended = || Error::Threads(std::io::ErrorKind::BrokenPipe.into());
         self.take(self.pipeline.wait().ok_or_else(ended)?);
         Ok(())
     }
 
-    fn check_sources(&self) -> Result<(), SourceError> {
-        self.broken_source.clone().map_or(Ok(()), Err)
-    }
-
     fn take(&mut self, event: Event) {
         match event {
-            Event::Opened(source, Ok(info)) => self.cache.sources[source] = Some(info),
-            Event::Opened(_, Err(error)) => _ = self.broken_source.get_or_insert(error),
-            Event::Finished(key @ TileKey { source, tile }, outcome) => {
+            Event::Opened(number, outcome) => self.cache.opened(number, outcome, &self.pipeline),
+            Event::Finished(key @ TileKey { source, tile }, version, outcome) => {
                 let problem = match &outcome {
                     Outcome::Damaged(cause) => Some(format!("is damaged and was skipped: {cause}")),
                     Outcome::Meshes { dropped_features: count @ 1.., .. } => {
@@ -208,8 +281,8 @@ impl Engine {
                     }
                     _ => None,
                 };
-                if let (true, Some(problem)) = (self.cache.finish(key, outcome), problem) {
-                    let name = &self.program.sources[source].0;
+                if let (true, Some(problem)) = (self.cache.finish(key, version, outcome), problem) {
+                    let name = self.cache.feeds.name(source);
                     tracing::warn!("tile {tile} of source `{name}` {problem}");
                 }
             }

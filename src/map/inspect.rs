@@ -8,6 +8,7 @@ use foldhash::HashMap;
 
 use super::Error;
 use crate::geo::TileId;
+
 use crate::source::mvt::GeometryKind;
 use crate::source::{Compression, Content, MAX_TILE_BYTES, SourceError, SourceInfo, TileSource};
 use crate::stage::{DecodeError, DecodeStage, Layer, LayerChoice};
@@ -83,7 +84,7 @@ impl Inspection {
         let (mut inspection, mut decoder) = (Self::default(), DecodeStage::default());
         let extension = Path::new(path).extension().unwrap_or_default().to_ascii_lowercase();
         if extension == "pmtiles" || extension == "mbtiles" || path.contains("{z}") {
-            inspection.add_source(&TileSource::open_blocking(path)?, &mut decoder);
+            return Ok(Self::of_source(&TileSource::open_url(path)?));
         } else {
             let mut bytes = Vec::new();
             std::fs::File::open(path)
@@ -93,6 +94,12 @@ impl Inspection {
                 .map_err(|error| SourceError::new(path, format!("the tile is damaged: {error}")))?;
         }
         Ok(inspection)
+    }
+
+    pub(super) fn of_source(source: &TileSource) -> Self {
+        let mut inspection = Self::default();
+        inspection.add_source(source, &mut DecodeStage::default());
+        inspection
     }
 
     fn add_source(&mut self, source: &TileSource, decoder: &mut DecodeStage) {

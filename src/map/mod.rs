@@ -1,11 +1,13 @@
 //! The public API: an [`Engine`] that loads a scene's tiles, and views that draw them.
 
+mod check;
 mod engine;
 mod error;
 mod inspect;
 mod settings;
 mod stats;
 
+pub use check::check;
 pub use engine::{Engine, ViewId};
 pub use error::Error;
 pub use inspect::{Inspection, KeySummary, LayerSummary, SourceSummary};

@@ -1,5 +1,6 @@
 //! How much of the machine an engine may use.
 
+use super::Error;
 use crate::frame::DrapeLimits;
 use crate::geo::Viewport;
 
@@ -16,6 +17,9 @@ pub struct Settings {
     /// The most that one view's drapes may take at a pixel ratio of 1, and in proportion to the
     /// number of pixels at others. Beyond it, terrain gets blurrier.
     pub drape_bytes: usize,
+    /// The most drapes that one frame of one view draws. The others keep their old content, or
+    /// borrow their parent's, until their turn comes.
+    pub drapes_per_frame: usize,
 }
 
 impl Default for Settings {
@@ -25,15 +29,28 @@ impl Default for Settings {
             cache_bytes: 64 << 20,
             upload_bytes_per_frame: 4 << 20,
             drape_bytes: 160 << 20,
+            drapes_per_frame: 6,
         }
     }
 }
 
 impl Settings {
+    pub(super) fn validate(&self) -> Result<(), Error> {
+        let has_budgets = self.upload_bytes_per_frame > 0 && self.drapes_per_frame > 0;
+        let is_valid = has_budgets && (1..=256).contains(&self.workers);
+        is_valid
+            .then_some(())
+            .ok_or(Error::Usage("the settings need 1 to 256 workers, and budgets above zero"))
+    }
+
     pub(super) fn drape_limits(&self, viewport: &Viewport) -> DrapeLimits {
         // Four bytes a pixel, and a third more for the mip levels.
         const BYTES_EACH: usize = 512 * 512 * 4 * 4 / 3;
         let size_px = ((512.0 * viewport.pixel_ratio) as u32).next_multiple_of(64).min(2048);
-        DrapeLimits { size_px, count: (self.drape_bytes / BYTES_EACH).max(8) }
+        DrapeLimits {
+            size_px,
+            count: (self.drape_bytes / BYTES_EACH).max(8),
+            per_frame: self.drapes_per_frame,
+        }
     }
 }

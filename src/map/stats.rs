@@ -21,7 +21,8 @@ pub struct Stats {
 #[derive(Clone, Copy, Debug, serde::Serialize)]
 #[non_exhaustive]
 pub struct FrameReport {
-    /// Whether every tile was there. If not, a later frame will show more.
+    /// Whether this was the settled picture. If not, tiles, drapes or the ground are still on their
+    /// way, and the host should draw again.
     pub is_complete: bool,
     /// What was copied into GPU memory for tiles.
     pub uploaded_bytes: usize,

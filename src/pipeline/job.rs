@@ -6,34 +6,20 @@ use std::sync::{Arc, Weak};
 use crossbeam::channel::Sender;
 use tokio::sync::OwnedSemaphorePermit;
 
+use super::Supply;
 use crate::geo::TileId;
-use crate::scene::{Encoding, Source};
-use crate::source::{SourceError, SourceInfo};
-use crate::stage::{Heights, Recipe, TileMeshes};
+use crate::source::{SourceError, TileSource};
+use crate::stage::{TerrainTile, TileMeshes};
 
-/// What to make of a source's tiles.
-#[derive(Clone, Debug)]
-pub enum Work {
-    /// Meshes from vector tiles.
-    Meshes(Arc<Recipe>),
-    /// Terrain grids from elevation tiles.
-    Heights(Encoding),
-}
-
-/// A source for the pipeline to open.
-#[derive(Clone, Debug)]
-pub struct SourceSpec {
-    /// Where its tiles are.
-    pub source: Source,
-    /// What to make of them.
-    pub work: Work,
-}
+/// The caller's name for a source.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct SourceId(pub u64);
 
 /// A tile of one source.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct TileKey {
-    /// The source's index among those that the pipeline was started with.
-    pub source: usize,
+    /// The source.
+    pub source: SourceId,
     /// The tile.
     pub tile: TileId,
 }
@@ -49,7 +35,7 @@ pub enum Outcome {
         dropped_features: u32,
     },
     /// An elevation tile's grid.
-    Heights(Heights),
+    Terrain(TerrainTile),
     /// The source has no such tile.
     Absent,
     /// The tile cannot be read or decoded, for this reason.
@@ -57,12 +43,11 @@ pub enum Outcome {
 }
 
 /// News from the pipeline.
-#[derive(Debug)]
 pub enum Event {
-    /// The source with this index has been opened, or cannot be.
-    Opened(usize, Result<SourceInfo, SourceError>),
-    /// A tile has ended.
-    Finished(TileKey, Outcome),
+    /// The source that was asked for with this number has been opened, or cannot be.
+    Opened(u64, Result<TileSource, SourceError>),
+    /// A tile has ended. The number is the version of the [`Supply`] that it came from.
+    Finished(TileKey, u64, Outcome),
 }
 
 /// Keeps a request alive, and holds its priority.
@@ -80,15 +65,15 @@ impl Ticket {
     }
 }
 
-#[derive(Debug)]
 pub(super) struct Request {
     pub(super) key: TileKey,
+    pub(super) supply: Supply,
     ticket: Weak<AtomicU32>,
 }
 
 impl Request {
-    pub(super) fn new(key: TileKey, ticket: &Ticket) -> Self {
-        Self { key, ticket: Arc::downgrade(&ticket.0) }
+    pub(super) fn new(key: TileKey, supply: Supply, ticket: &Ticket) -> Self {
+        Self { key, supply, ticket: Arc::downgrade(&ticket.0) }
     }
 
     /// `None` once the request has been cancelled.
@@ -98,7 +83,6 @@ impl Request {
 }
 
 /// An admitted request. Dropping it makes room for the next.
-#[derive(Debug)]
 pub(super) struct Job {
     pub(super) request: Request,
     pub(super) report: Sender<Event>,
@@ -108,6 +92,10 @@ pub(super) struct Job {
 impl Job {
     pub(super) fn finish(self, outcome: Outcome) {
         // Nobody listens once the pipeline has been dropped.
-        _ = self.report.send(Event::Finished(self.request.key, outcome));
+        _ = self.report.send(Event::Finished(
+            self.request.key,
+            self.request.supply.version,
+            outcome,
+        ));
     }
 }

@@ -12,6 +12,7 @@
 mod job;
 mod queues;
 mod scheduler;
+mod supply;
 mod worker;
 
 use std::sync::Arc;
@@ -21,15 +22,18 @@ use crossbeam::channel::{self, Receiver};
 use tokio::sync::mpsc;
 
 use self::job::Request;
-pub use self::job::{Event, Outcome, SourceSpec, Ticket, TileKey, Work};
+pub use self::job::{Event, Outcome, SourceId, Ticket, TileKey};
 use self::queues::Queues;
+use self::scheduler::Order;
+pub use self::supply::{Supply, Work};
+use crate::scene::Source;
 
 /// Enough that a worker always finds its next tile already fetched.
 const TILES_PER_WORKER: usize = 2;
 
 /// The running threads. Dropping it cancels all work, and waits for the stages in progress.
 pub struct Pipeline {
-    requests: Option<mpsc::UnboundedSender<Vec<Request>>>,
+    requests: Option<mpsc::UnboundedSender<Order>>,
     /// Requests that [`Pipeline::flush`] has yet to hand over.
     unsent: Vec<Request>,
     events: Receiver<Event>,
@@ -37,8 +41,8 @@ pub struct Pipeline {
 }
 
 impl Pipeline {
-    /// Starts the threads, which open the sources. An [`Event::Opened`] follows for each source.
-    pub fn start(sources: Vec<SourceSpec>, workers: usize) -> std::io::Result<Self> {
+    /// Starts the threads.
+    pub fn start(workers: usize) -> std::io::Result<Self> {
         let (requests, backlog) = mpsc::unbounded_channel();
         let (report, events) = channel::unbounded();
         let capacity = workers * TILES_PER_WORKER;
@@ -57,23 +61,34 @@ impl Pipeline {
             threads.push(spawn("hairpin-work", move || worker::run(&queues, &rings))?);
         }
         let scheduler = scheduler::Scheduler { queues, bell, report, capacity };
-        threads
-            .push(spawn("hairpin-io", move || runtime.block_on(scheduler.run(sources, backlog)))?);
+        threads.push(spawn("hairpin-io", move || runtime.block_on(scheduler.run(backlog)))?);
         Ok(Self { requests: Some(requests), unsent: Vec::new(), events, threads })
     }
 
+    /// Has a source opened. An [`Event::Opened`] with this number follows.
+    pub fn open(&self, number: u64, source: Source) {
+        self.send(Order::Open(number, source));
+    }
+
     /// Asks for a tile; the lowest priority goes first. Dropping the ticket cancels the request.
-    pub fn request(&mut self, key: TileKey, priority: f32) -> Ticket {
+    pub fn request(&mut self, key: TileKey, supply: &Supply, priority: f32) -> Ticket {
         let ticket = Ticket::new(priority);
-        self.unsent.push(Request::new(key, &ticket));
+        self.unsent.push(Request::new(key, supply.clone(), &ticket));
         ticket
     }
 
     /// Hands over the requests made since the last call, all at once so that their order counts.
     pub fn flush(&mut self) {
-        if let Some(requests) = self.requests.as_ref().filter(|_| !self.unsent.is_empty()) {
-            // If the scheduler is gone, `wait` says so.
-            _ = requests.send(std::mem::take(&mut self.unsent));
+        if !self.unsent.is_empty() {
+            let requests = std::mem::take(&mut self.unsent);
+            self.send(Order::Load(requests));
+        }
+    }
+
+    fn send(&self, order: Order) {
+        // If the scheduler is gone, `wait` says so.
+        if let Some(requests) = &self.requests {
+            _ = requests.send(order);
         }
     }
 

@@ -1,27 +1,18 @@
 //! The five job queues, and what waits in each.
 
-use std::sync::Arc;
-
 use crossbeam::queue::ArrayQueue;
 
-use super::job::{Job, Work};
-use crate::source::Compression;
-use crate::stage::{Batch, Decoded, Elevation, Recipe};
-
-/// A vector tile between decoding and tessellation.
-pub(super) struct Features {
-    pub(super) recipe: Arc<Recipe>,
-    pub(super) tile: Decoded,
-    pub(super) batches: Vec<Batch>,
-}
+use super::job::Job;
+use super::supply::Fetched;
+use crate::stage::{Batch, Decoded, Elevation, Rims};
 
 /// A stage, with its input.
 pub(super) enum Step {
-    Decode(Vec<u8>, Option<Compression>, Work),
-    Filter(Features),
-    Clip(Features),
-    Tessellate(Features),
-    TerrainGrid(Elevation),
+    Decode(Fetched),
+    Filter(Decoded),
+    Clip(Decoded, Vec<Batch>),
+    Tessellate(Decoded, Vec<Batch>),
+    TerrainGrid(Elevation, Rims),
 }
 
 /// One queue a stage, in the order in which they are served.
@@ -35,10 +26,10 @@ impl Queues {
 
     pub(super) fn push(&self, job: Job, step: Step) {
         let queue = match step {
-            Step::TerrainGrid(_) => 0,
-            Step::Tessellate(_) => 1,
-            Step::Clip(_) => 2,
-            Step::Filter(_) => 3,
+            Step::Tessellate(..) => 0,
+            Step::Clip(..) => 1,
+            Step::Filter(_) => 2,
+            Step::TerrainGrid(..) => 3,
             Step::Decode(..) => 4,
         };
         let pushed = self.0[queue].push((job, step));

@@ -5,10 +5,11 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use crossbeam::channel::Receiver;
 
-use super::job::{Outcome, Work};
-use super::queues::{Features, Queues, Step};
+use super::job::{Outcome, Request};
+use super::queues::{Queues, Step};
+use super::supply::{Fetched, Neighbour, Work};
 use crate::stage::{
-    ClipStage, DecodeError, DecodeStage, FilterStage, LayerChoice, TerrainGridStage,
+    ClipStage, DecodeError, DecodeStage, FilterStage, LayerChoice, Recipe, Rim, TerrainGridStage,
     TessellateStage,
 };
 
@@ -30,8 +31,8 @@ pub(super) fn run(queues: &Queues, bell: &Receiver<()>) {
             if job.request.priority().is_none() {
                 continue;
             }
-            let z = job.request.key.tile.z;
-            match catch_unwind(AssertUnwindSafe(|| stages.advance(step, z))) {
+
+            match catch_unwind(AssertUnwindSafe(|| stages.advance(step, &job.request))) {
                 Ok(Ok(Continue(step))) => queues.push(job, step),
                 Ok(Ok(Break(outcome))) => job.finish(outcome),
                 Ok(Err(error)) => job.finish(Outcome::Damaged(error.to_string())),
@@ -44,35 +45,77 @@ pub(super) fn run(queues: &Queues, bell: &Receiver<()>) {
     }
 }
 
+type Next = ControlFlow<Outcome, Step>;
+
 impl Stages {
-    fn advance(&mut self, step: Step, z: u8) -> Result<ControlFlow<Outcome, Step>, DecodeError> {
+    fn advance(&mut self, step: Step, request: &Request) -> Result<Next, DecodeError> {
+        let (id, supply, nothing) = (request.key.tile, &request.supply, Recipe::default());
+        let recipe = supply.work.recipe().map_or(&nothing, |recipe| recipe);
         Ok(match step {
-            Step::Decode(bytes, _, Work::Heights(_)) if bytes.is_empty() => Break(Outcome::Absent),
-            Step::Decode(bytes, compression, Work::Heights(encoding)) => {
-                Continue(Step::TerrainGrid(self.decode.elevation(&bytes, compression, encoding)?))
-            }
-            Step::Decode(bytes, compression, Work::Meshes(recipe)) => {
+            Step::Decode(Fetched::Vector(bytes)) => {
                 let choice = LayerChoice::Only(&recipe.layers);
-                let tile = self.decode.vector(&bytes, compression, choice)?;
-                Continue(Step::Filter(Features { recipe, tile, batches: Vec::new() }))
+                Continue(Step::Filter(self.decode.vector(
+                    &bytes,
+                    supply.source.info.compression,
+                    choice,
+                )?))
             }
-            Step::Filter(Features { recipe, tile, .. }) => {
-                let batches = self.filter.run(&tile, &recipe);
-                let needs_clip = ClipStage::is_needed(&tile, &batches, &recipe, z);
-                let next = if needs_clip { Step::Clip } else { Step::Tessellate };
-                Continue(next(Features { recipe, tile, batches }))
+            Step::Decode(Fetched::GeoJson(features)) => {
+                let keys = recipe.layers.values().flatten().cloned().collect();
+                Continue(Step::Filter(self.decode.geojson(&features, id, &keys)))
             }
-            Step::Clip(mut features) => {
-                self.clip.run(&features.tile, &mut features.batches, &features.recipe, z);
-                Continue(Step::Tessellate(features))
+            Step::Decode(Fetched::Elevation(bytes, around)) => {
+                self.decode_elevation(&bytes, *around, request)?
             }
-            Step::Tessellate(Features { recipe, tile, batches }) => Break(Outcome::Meshes {
-                meshes: self.tessellate.run(&tile, &batches, &recipe, z),
+            Step::TerrainGrid(elevation, rims) if matches!(supply.work, Work::Terrain(_)) => {
+                Break(Outcome::Terrain(self.terrain_grid.grid(&elevation, &rims, id)))
+            }
+            Step::TerrainGrid(elevation, rims) => Continue(Step::Filter(
+                self.terrain_grid.contours(&elevation, &rims, supply.stored_tile(id), id),
+            )),
+            Step::Filter(tile) => {
+                let batches = self.filter.run(&tile, recipe);
+                let needs_clip = ClipStage::is_needed(&tile, &batches, recipe, id.z);
+                Continue(if needs_clip {
+                    Step::Clip(tile, batches)
+                } else {
+                    Step::Tessellate(tile, batches)
+                })
+            }
+            Step::Clip(tile, mut batches) => {
+                self.clip.run(&tile, &mut batches, recipe, id.z);
+                Continue(Step::Tessellate(tile, batches))
+            }
+            Step::Tessellate(tile, batches) => Break(Outcome::Meshes {
+                meshes: self.tessellate.run(&tile, &batches, recipe, id),
                 dropped_features: tile.dropped_features,
             }),
-            Step::TerrainGrid(elevation) => {
-                Break(Outcome::Heights(self.terrain_grid.run(&elevation)))
-            }
         })
+    }
+
+    fn decode_elevation(
+        &mut self,
+        bytes: &[u8],
+        around: [Neighbour; 9],
+        request: &Request,
+    ) -> Result<Next, DecodeError> {
+        let supply = &request.supply;
+        let mut decode = |bytes: &[u8]| match supply.work.encoding() {
+            Some(encoding) => {
+                self.decode.elevation(bytes, supply.source.info.compression, encoding)
+            }
+            None => Ok(None),
+        };
+        let Some(elevation) = decode(bytes)? else { return Ok(Break(Outcome::Absent)) };
+        supply.remember_rim(supply.stored_tile(request.key.tile), Some(Rim::of(&elevation)));
+        let rims = around.map(|neighbour| match neighbour {
+            Neighbour::Known(rim) => rim,
+            // Another worker may have got to it since it was fetched. If it is damaged, that is
+            // reported when it is wanted for itself.
+            Neighbour::Fetched(tile, bytes) => supply.known_rim(tile).unwrap_or_else(|| {
+                supply.remember_rim(tile, decode(&bytes).ok().flatten().as_ref().map(Rim::of))
+            }),
+        });
+        Ok(Continue(Step::TerrainGrid(elevation, rims)))
     }
 }

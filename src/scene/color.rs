@@ -38,7 +38,9 @@ impl FromStr for Color {
 
     fn from_str(text: &str) -> Result<Self, ParseError> {
         csscolorparser::parse(text).map(|color| Self(color.to_array())).map_err(|_| {
-            ParseError(format!("`{text}` is not a colour; write a CSS colour such as \"#ffcc66\""))
+            ParseError::new(format!(
+                "`{text}` is not a colour; write a CSS colour such as \"#ffcc66\""
+            ))
         })
     }
 }

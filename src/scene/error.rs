@@ -1,17 +1,34 @@
 //! What can be wrong with a scene.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+
+/// How many characters of a line an error quotes.
+const EXCERPT_CHARS: usize = 100;
 
 /// Text that is not a valid colour, length, filter or override.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{0}")]
-pub struct ParseError(pub(super) String);
+#[error("{message}")]
+pub struct ParseError {
+    message: String,
+    /// The byte of the text at which the mistake starts.
+    pub(super) offset: usize,
+}
+
+impl ParseError {
+    pub(super) fn new(message: impl Into<String>) -> Self {
+        Self { message: message.into(), offset: 0 }
+    }
+
+    pub(super) fn at(self, offset: usize) -> Self {
+        Self { offset, ..self }
+    }
+}
 
 /// A scene that cannot be read or does not make sense.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum SceneError {
-    /// The scene file cannot be read.
+    /// A scene, texture or shader file cannot be read.
     #[error("cannot read {}: {cause}", path.display())]
     Read {
         /// The file.
@@ -19,7 +36,7 @@ pub enum SceneError {
         /// What the system said.
         cause: std::io::Error,
     },
-    /// There is a mistake in the scene file.
+    /// There is a mistake in a scene file or a shader.
     #[error("{}:{line}:{column}: {message}\n  {line} | {excerpt}", path.display())]
     File {
         /// The file.
@@ -44,7 +61,27 @@ pub enum SceneError {
 }
 
 impl SceneError {
-    pub(super) fn value(key: impl Into<String>, message: impl ToString) -> Self {
+    pub(crate) fn value(key: impl Into<String>, message: impl ToString) -> Self {
         Self::Value { key: key.into(), message: message.to_string() }
+    }
+
+    /// A mistake at a byte of a file's text.
+    pub(crate) fn in_file(path: &Path, text: &str, offset: usize, message: &str) -> Self {
+        let before = text.get(..offset).unwrap_or(text);
+        let line_start = before.rfind('\n').map_or(0, |newline| newline + 1);
+        let column = before[line_start..].chars().count();
+        let line = text[line_start..].lines().next().unwrap_or_default();
+        let skipped = if column < EXCERPT_CHARS { 0 } else { column - EXCERPT_CHARS / 2 };
+        Self::File {
+            path: path.into(),
+            line: before.matches('\n').count() + 1,
+            column: column + 1,
+            excerpt: line.chars().skip(skipped).take(EXCERPT_CHARS).collect(),
+            message: message.into(),
+        }
+    }
+
+    pub(super) fn reading(path: &Path) -> impl FnOnce(std::io::Error) -> Self {
+        |cause| Self::Read { path: path.into(), cause }
     }
 }

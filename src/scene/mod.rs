@@ -3,21 +3,37 @@
 //! There is one model. [`Scene::load`] fills it from a TOML file, and the builder methods fill it
 //! from Rust. Both are checked by [`Scene::validate`].
 
+mod building;
 mod color;
 mod error;
 mod file;
 pub mod filter;
+mod material;
 mod model;
+mod palette;
 mod renderer;
+mod shader;
+mod sky;
 mod source;
+mod stroke;
+mod terrain;
+mod texture;
 mod validate;
 mod width;
 
+pub use building::{Building, Height};
 pub use color::Color;
 pub use error::{ParseError, SceneError};
-pub use file::Override;
+pub use file::{Override, SceneFile};
 pub use filter::Filter;
-pub use model::{PartialCamera, Scene, Terrain};
-pub use renderer::{Cap, Join, Material, Renderer, Shape, Stroke};
-pub use source::{Encoding, Source};
+pub use material::{Blend, Light, Material};
+pub use model::{PartialCamera, Scene};
+pub use palette::{Palette, Preset, Style, Theme};
+pub use renderer::{Renderer, Shape};
+pub use shader::{Shader, ShaderCode, Uniform, Uniforms};
+pub use sky::Sky;
+pub use source::{Altitude, Encoding, Source};
+pub use stroke::{Cap, Join, Stroke};
+pub use terrain::{CONTOUR_LAYER, Terrain};
+pub use texture::Texture;
 pub use width::{Length, Width};

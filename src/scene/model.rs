@@ -2,36 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use super::{Color, Renderer, Source};
+use super::{Color, Length, Light, Renderer, Sky, Source, Terrain, Uniform, Uniforms};
 use crate::geo::{Camera, LonLat};
-
-/// Raises the map into the shape of the ground.
-#[derive(Clone, Debug, PartialEq, serde::Deserialize)]
-#[serde(deny_unknown_fields)]
-#[non_exhaustive]
-pub struct Terrain {
-    /// The name of an elevation source in the scene.
-    pub source: String,
-    /// From 0 for a flat map, through 1 for true heights, to 3.
-    #[serde(default = "true_heights")]
-    pub altitude_scale: f64,
-}
-
-fn true_heights() -> f64 {
-    1.0
-}
-
-impl Terrain {
-    /// Terrain at its true heights.
-    pub fn new(source: impl Into<String>) -> Self {
-        Self { source: source.into(), altitude_scale: true_heights() }
-    }
-
-    /// Multiplies the heights.
-    pub fn altitude_scale(self, altitude_scale: f64) -> Self {
-        Self { altitude_scale, ..self }
-    }
-}
 
 /// A [`Camera`] of which any part may be left open.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -84,11 +56,22 @@ pub struct Scene {
     pub background: Color,
     /// Where the scene opens. What is left open comes from its data.
     pub camera: PartialCamera,
+    /// How far from the camera, along the ground, the map has faded away. Without it there is fog
+    /// only under a sky, at a distance that follows the zoom.
+    pub draw_distance: Option<Length>,
+    /// How far before the draw distance the fading starts; a quarter of it unless set.
+    pub fog_depth: Option<Length>,
+    /// The sky, and the ground beyond the map. Without it, they are clear.
+    pub sky: Option<Sky>,
+    /// The light on lit materials.
+    pub light: Light,
+    /// Values for users' shaders, which every material inherits.
+    pub uniforms: Uniforms,
     /// The sources, by name.
     pub sources: BTreeMap<String, Source>,
     /// The terrain; the map is flat without it.
     pub terrain: Option<Terrain>,
-    /// The renderers, from the bottom one up.
+    /// The renderers, from the bottom one up. Buildings and 3D lines stand above all flat ones.
     pub renderers: Vec<Renderer>,
 }
 
@@ -104,6 +87,11 @@ impl Scene {
         Self {
             background: Color::CLEAR,
             camera: PartialCamera::default(),
+            draw_distance: None,
+            fog_depth: None,
+            sky: None,
+            light: Light::default(),
+            uniforms: Uniforms::new(),
             sources: BTreeMap::new(),
             terrain: None,
             renderers: Vec::new(),
@@ -121,6 +109,22 @@ impl Scene {
         Self { camera: PartialCamera { center, zoom, pitch, bearing }, ..self }
     }
 
+    /// Fades the map away over `fog_depth`, up to `draw_distance` from the camera.
+    pub fn fog(self, draw_distance: Length, fog_depth: Length) -> Self {
+        Self { draw_distance: Some(draw_distance), fog_depth: Some(fog_depth), ..self }
+    }
+
+    /// Sets the sky.
+    pub fn sky(self, sky: Sky) -> Self {
+        Self { sky: Some(sky), ..self }
+    }
+
+    /// Sets a value for users' shaders.
+    pub fn uniform(mut self, name: impl Into<String>, value: impl Into<Uniform>) -> Self {
+        self.uniforms.insert(name.into(), value.into());
+        self
+    }
+
     /// Adds a source, or replaces the one of that name.
     pub fn source(mut self, name: impl Into<String>, source: Source) -> Self {
         self.sources.insert(name.into(), source);
@@ -136,5 +140,15 @@ impl Scene {
     pub fn renderer(mut self, renderer: Renderer) -> Self {
         self.renderers.push(renderer);
         self
+    }
+
+    /// Whether the map as a whole fades with distance.
+    pub(crate) fn has_fog(&self) -> bool {
+        self.sky.is_some() || self.draw_distance.is_some()
+    }
+
+    /// The renderer of this name.
+    pub fn renderer_mut(&mut self, name: &str) -> Option<&mut Renderer> {
+        self.renderers.iter_mut().find(|renderer| renderer.name.as_deref() == Some(name))
     }
 }

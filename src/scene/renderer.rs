@@ -1,67 +1,6 @@
-//! Renderers: each draws the features of one layer in one way.
+//! Renderers: each draws some features of a source in one way.
 
-use super::{Color, Filter, Length, Width};
-
-/// How a stroke ends.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Cap {
-    /// With a half disc.
-    #[default]
-    Round,
-    /// Half a width past the end point.
-    Square,
-    /// At the end point.
-    Butt,
-}
-
-/// How a stroke turns a corner.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Join {
-    /// With the corner cut off.
-    #[default]
-    Bevel,
-    /// With an arc.
-    Round,
-    /// With a point, or a bevel where the point would reach more than a width from the line.
-    Miter,
-}
-
-/// The shape of the lines that a stroke renderer draws.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Stroke {
-    /// The width.
-    pub width: Width,
-    /// The ends.
-    pub cap: Cap,
-    /// The corners.
-    pub join: Join,
-}
-
-impl Stroke {
-    /// A stroke with round caps and bevelled joins.
-    pub fn new(width: impl Into<Width>) -> Self {
-        Self { width: width.into(), cap: Cap::default(), join: Join::default() }
-    }
-
-    /// Sets the ends.
-    pub fn cap(self, cap: Cap) -> Self {
-        Self { cap, ..self }
-    }
-
-    /// Sets the corners.
-    pub fn join(self, join: Join) -> Self {
-        Self { join, ..self }
-    }
-}
-
-impl Default for Stroke {
-    fn default() -> Self {
-        Self::new(Length::Pixels(1.0))
-    }
-}
+use super::{Building, Color, Filter, Length, Material, Stroke};
 
 /// What a renderer makes of its features.
 #[derive(Clone, Debug, PartialEq)]
@@ -71,40 +10,35 @@ pub enum Shape {
     Area,
     /// Traces lines, and the outlines of polygons.
     Stroke(Stroke),
+    /// Extrudes polygons.
+    Building(Building),
 }
 
-/// How a renderer's shapes are coloured.
-#[derive(Clone, Debug, PartialEq, serde::Deserialize)]
-#[serde(default, deny_unknown_fields)]
-#[non_exhaustive]
-pub struct Material {
-    /// Black unless set.
-    pub color: Color,
-}
-
-impl Default for Material {
-    fn default() -> Self {
-        Self { color: Color::hex(0x000000) }
-    }
-}
-
-/// Draws the features of one layer that pass a filter.
+/// Draws the features of a source that pass its layer filter and its filter.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Renderer {
-    /// The name of a vector source in the scene.
+    /// A name to find it by.
+    pub name: Option<String>,
+    /// Whether it draws. A hidden renderer keeps its meshes, so it comes back at once.
+    pub visible: bool,
+    /// The name of a source in the scene.
     pub source: String,
-    /// The name of a layer in that source's tiles.
-    pub layer: String,
-    /// Which of the layer's features to draw; all of them if `None`.
+    /// The layers to draw from. GeoJSON has none, so for it they are not read.
+    pub layers: Vec<String>,
+    /// Which of their features to draw; all of them if `None`.
     pub filter: Option<Filter>,
     /// The renderer draws from this camera zoom on.
     pub min_zoom: f64,
     /// The renderer draws below this camera zoom.
     pub max_zoom: f64,
     /// Whether to cut geometry at the tile's edge before it is tessellated. The picture is the
-    /// same either way: this trades tile time for smaller meshes.
+    /// same either way: this trades tile time for smaller meshes. Buildings are always cut.
     pub clip: bool,
+    /// Overrides the scene's, except for what is draped on terrain.
+    pub draw_distance: Option<Length>,
+    /// Overrides the scene's, except for what is draped on terrain.
+    pub fog_depth: Option<Length>,
     /// What is drawn.
     pub shape: Shape,
     /// How it is coloured.
@@ -112,23 +46,47 @@ pub struct Renderer {
 }
 
 impl Renderer {
-    /// Fills a layer's polygons.
-    pub fn area(source: impl Into<String>, layer: impl Into<String>) -> Self {
+    pub(super) fn new(source: String, layers: Vec<String>, shape: Shape) -> Self {
+        let is_building = matches!(shape, Shape::Building(_));
+        let color = Color::hex(if is_building { 0xd9d4cb } else { 0x000000 });
         Self {
-            source: source.into(),
-            layer: layer.into(),
+            name: None,
+            visible: true,
+            source,
+            layers,
             filter: None,
             min_zoom: 0.0,
             max_zoom: f64::INFINITY,
-            clip: false,
-            shape: Shape::Area,
-            material: Material::default(),
+            clip: shape != Shape::Area,
+            draw_distance: None,
+            fog_depth: None,
+            shape,
+            material: Material::new(color).lit(is_building),
         }
+    }
+
+    /// Fills a layer's polygons.
+    pub fn area(source: impl Into<String>, layer: impl Into<String>) -> Self {
+        Self::new(source.into(), vec![layer.into()], Shape::Area)
     }
 
     /// Traces a layer's lines and polygon outlines.
     pub fn stroke(source: impl Into<String>, layer: impl Into<String>, stroke: Stroke) -> Self {
-        Self { clip: true, shape: Shape::Stroke(stroke), ..Self::area(source, layer) }
+        Self::new(source.into(), vec![layer.into()], Shape::Stroke(stroke))
+    }
+
+    /// Extrudes a layer's polygons, with a lit material.
+    pub fn building(
+        source: impl Into<String>,
+        layer: impl Into<String>,
+        building: Building,
+    ) -> Self {
+        Self::new(source.into(), vec![layer.into()], Shape::Building(building))
+    }
+
+    /// Gives it a name to find it by.
+    pub fn name(self, name: impl Into<String>) -> Self {
+        Self { name: Some(name.into()), ..self }
     }
 
     /// Draws only the features that pass.
@@ -151,13 +109,28 @@ impl Renderer {
         Self { clip, ..self }
     }
 
+    /// Gives it a draw distance and a fog depth of its own.
+    pub fn fog(self, draw_distance: Length, fog_depth: Length) -> Self {
+        Self { draw_distance: Some(draw_distance), fog_depth: Some(fog_depth), ..self }
+    }
+
+    /// Sets the material.
+    pub fn material(self, material: Material) -> Self {
+        Self { material, ..self }
+    }
+
     /// Sets the material's colour.
     pub fn color(mut self, color: Color) -> Self {
         self.material.color = color;
         self
     }
 
+    /// The shape of its lines, if it draws strokes.
+    pub fn stroke_mut(&mut self) -> Option<&mut Stroke> {
+        if let Shape::Stroke(stroke) = &mut self.shape { Some(stroke) } else { None }
+    }
+
     pub(crate) fn draws_at(&self, zoom: f64) -> bool {
-        (self.min_zoom..self.max_zoom).contains(&zoom)
+        self.visible && (self.min_zoom..self.max_zoom).contains(&zoom)
     }
 }

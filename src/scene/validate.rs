@@ -1,10 +1,140 @@
 //! The rules that a scene must keep, however it was made.
 
-use super::{Length, Renderer, Scene, SceneError, Shape, Source, Width};
+use super::{
+    Length, Material, Renderer, Scene, SceneError, Shape, Source, Stroke, Terrain, Uniforms, Width,
+};
 use crate::geo::{Camera, TileId};
 
-fn require(holds: bool, key: String, message: &str) -> Result<(), SceneError> {
-    if holds { Ok(()) } else { Err(SceneError::value(key, message)) }
+/// Each takes a range of the depth buffer, of which there are this many.
+const MAX_RENDERERS: usize = 4000;
+
+/// Checks the values under one dotted key.
+struct Rules(String);
+
+type Checked = Result<(), SceneError>;
+
+impl Rules {
+    fn require(&self, holds: bool, key: &str, message: &str) -> Checked {
+        if holds { Ok(()) } else { Err(SceneError::value(format!("{}{key}", self.0), message)) }
+    }
+
+    fn within(&self, key: &str, value: impl Into<f64>, [min, max]: [f64; 2]) -> Checked {
+        let name = key.rsplit('.').next().unwrap_or(key);
+        self.require(
+            (min..=max).contains(&value.into()),
+            key,
+            &format!("{name} must be from {min} to {max}"),
+        )
+    }
+
+    fn positive(&self, key: &str, length: Option<Length>) -> Checked {
+        let holds = length.is_none_or(|length| (1e-6..1e12).contains(&length.number()));
+        self.require(holds, key, "the length must be above zero")
+    }
+
+    fn fog(&self, draw_distance: Option<Length>, fog_depth: Option<Length>) -> Checked {
+        self.positive("draw_distance", draw_distance)?;
+        self.positive("fog_depth", fog_depth.filter(|depth| depth.number() != 0.0))
+    }
+
+    fn uniforms(&self, key: &str, uniforms: &Uniforms) -> Checked {
+        uniforms.iter().try_for_each(|(name, value)| {
+            let holds =
+                (1..=4).contains(&value.0.len()) && value.0.iter().all(|number| number.is_finite());
+            self.require(holds, &format!("{key}.{name}"), "a uniform is one to four finite numbers")
+        })
+    }
+
+    fn source(&self, source: &Source) -> Checked {
+        let has_one = source.url.is_empty() == source.data.is_some();
+        self.require(has_one, "url", "a source needs either a `url` or GeoJSON `data`")?;
+        self.require(
+            !source.is_geojson() || source.encoding.is_none(),
+            "encoding",
+            "GeoJSON is not elevation",
+        )?;
+        let (min, max) =
+            (source.min_zoom.unwrap_or(0), source.max_zoom.unwrap_or(TileId::MAX_ZOOM));
+        self.within("max_zoom", max, [0.0, TileId::MAX_ZOOM.into()])?;
+        self.require(min <= max, "min_zoom", "min_zoom must not be above max_zoom")
+    }
+
+    fn terrain(&self, terrain: &Terrain, source: &Source) -> Checked {
+        let needs =
+            "the terrain's source needs `encoding = \"terrarium\"` or `encoding = \"mapbox\"`";
+        self.require(source.encoding.is_some(), "source", needs)?;
+        self.within("altitude_scale", terrain.altitude_scale, [0.0, 3.0])?;
+        let angles = || terrain.slope_bands.iter().map(|band| band.0);
+        let holds = angles().is_sorted_by(|a, b| a < b)
+            && angles().all(|angle| (0.0..90.0).contains(&angle));
+        self.require(holds, "slope_bands", "the angles must rise, from 0 to below 90 degrees")
+    }
+
+    fn renderer(&self, renderer: &Renderer, source: &Source) -> Checked {
+        let reads_contours =
+            renderer.layers == [super::CONTOUR_LAYER] && matches!(renderer.shape, Shape::Stroke(_));
+        let elevation = "this source has an `encoding`, so it is elevation: only strokes can draw its layer `contours`";
+        self.require(source.encoding.is_none() || reads_contours, "source", elevation)?;
+        self.require(
+            source.is_geojson() || !renderer.layers.is_empty(),
+            "layer",
+            "the renderer needs a `layer`",
+        )?;
+        self.require(
+            renderer.min_zoom < renderer.max_zoom,
+            "min_zoom",
+            "min_zoom must be below max_zoom",
+        )?;
+        self.fog(renderer.draw_distance, renderer.fog_depth)?;
+        match &renderer.shape {
+            Shape::Area => {}
+            Shape::Stroke(stroke) => self.stroke(stroke, &renderer.material)?,
+            Shape::Building(building) => {
+                self.within("height", building.height.fallback_m, [0.0, 2000.0])?;
+                self.within("base", building.base.fallback_m, [0.0, 2000.0])?;
+            }
+        }
+        let material = &renderer.material;
+        self.positive("material.texture_size", material.texture_size)?;
+        self.within("material.intensity", material.intensity, [0.0, 1.0])?;
+        self.within("material.ambient", material.ambient, [0.0, 10.0])?;
+        self.within("material.diffuse", material.diffuse, [0.0, 10.0])?;
+        self.within("material.specular", material.specular, [0.0, 10.0])?;
+        self.within("material.shininess", material.shininess, [1.0, 1000.0])?;
+        self.uniforms("material.uniforms", &material.uniforms)
+    }
+
+    fn stroke(&self, stroke: &Stroke, material: &Material) -> Checked {
+        let stops = match &stroke.width {
+            Width::Constant(length) => &[(0.0, *length)][..],
+            Width::ByZoom(stops) => stops,
+        };
+        let rising =
+            stops.iter().all(|stop| stop.0.is_finite()) && stops.is_sorted_by(|a, b| a.0 < b.0);
+        self.require(
+            !stops.is_empty(),
+            "width",
+            "a list of widths needs at least one [zoom, length]",
+        )?;
+        self.require(rising, "width", "the zooms must rise from each stop to the next")?;
+        let is_sized = stops.iter().all(|stop| (0.0..1e12).contains(&stop.1.number()));
+        self.require(is_sized, "width", "a width must be zero or more")?;
+        self.within("miter_limit", stroke.miter_limit, [1.0, 7.0])?;
+        let dash = &stroke.dash;
+        let is_paired = dash.len() <= 8 && dash.len().is_multiple_of(2);
+        let is_sized = dash.iter().all(|length| (0.01..1e6).contains(length));
+        self.require(
+            is_paired && is_sized,
+            "dash",
+            "give 2, 4, 6 or 8 lengths above zero: dash, gap, and so on",
+        )?;
+        let has_body = material
+            .texture
+            .as_ref()
+            .is_none_or(|texture| texture.size_px()[0] > texture.size_px()[1]);
+        let caps = "a stroke's texture must be wider than it is high: each end is a cap, half its height long";
+        self.require(has_body, "material.texture", caps)
+    }
 }
 
 impl Scene {
@@ -14,59 +144,37 @@ impl Scene {
             let is_center = matches!(error.key, "longitude" | "latitude");
             SceneError::value(if is_center { "center" } else { error.key }, error)
         })?;
+        let top = Rules(String::new());
+        top.fog(self.draw_distance, self.fog_depth)?;
+        top.positive("sky.horizon_distance", self.sky.and_then(|sky| sky.horizon_distance))?;
+        top.within("light.azimuth", self.light.azimuth, [-360.0, 360.0])?;
+        top.within("light.elevation", self.light.elevation, [-90.0, 90.0])?;
+        top.uniforms("uniforms", &self.uniforms)?;
+        top.require(
+            self.renderers.len() <= MAX_RENDERERS,
+            "renderer",
+            "a scene may have 4000 renderers",
+        )?;
         for (name, source) in &self.sources {
-            validate_source(source, |key| format!("source.{name}.{key}"))?;
+            Rules(format!("source.{name}.")).source(source)?;
         }
         if let Some(terrain) = &self.terrain {
-            require(
-                self.named_source(&terrain.source, "terrain.source")?.encoding.is_some(),
-                "terrain.source".into(),
-                "the terrain's source needs `encoding = \"terrarium\"` or `encoding = \"mapbox\"`",
-            )?;
-            let in_range = (0.0..=3.0).contains(&terrain.altitude_scale);
-            require(in_range, "terrain.altitude_scale".into(), "the scale must be from 0 to 3")?;
+            let rules = Rules("terrain.".into());
+            rules.terrain(terrain, self.named_source(&terrain.source, &rules)?)?;
         }
         for (index, renderer) in self.renderers.iter().enumerate() {
-            let key = |key: &str| format!("renderer.{index}.{key}");
-            require(
-                self.named_source(&renderer.source, &key("source"))?.encoding.is_none(),
-                key("source"),
-                "this source has an `encoding`, so it holds elevation and not vector tiles",
-            )?;
-            validate_renderer(renderer, key)?;
+            let rules = Rules(format!("renderer.{index}."));
+            rules.renderer(renderer, self.named_source(&renderer.source, &rules)?)?;
         }
         Ok(())
     }
 
-    fn named_source(&self, name: &str, key: &str) -> Result<&Source, SceneError> {
+    fn named_source(&self, name: &str, rules: &Rules) -> Result<&Source, SceneError> {
         self.sources.get(name).ok_or_else(|| {
             let names: Vec<_> = self.sources.keys().map(|name| format!("`{name}`")).collect();
             let names = if names.is_empty() { "none".into() } else { names.join(", ") };
-            SceneError::value(key, format!("there is no source `{name}`; the scene has {names}"))
+            let message = format!("there is no source `{name}`; the scene has {names}");
+            SceneError::value(format!("{}source", rules.0), message)
         })
     }
-}
-
-fn validate_source(source: &Source, key: impl Fn(&str) -> String) -> Result<(), SceneError> {
-    let (min, max) = (source.min_zoom.unwrap_or(0), source.max_zoom.unwrap_or(TileId::MAX_ZOOM));
-    require(max <= TileId::MAX_ZOOM, key("max_zoom"), "the deepest level is 24")?;
-    require(min <= max, key("min_zoom"), "min_zoom must not be above max_zoom")
-}
-
-fn validate_renderer(renderer: &Renderer, key: impl Fn(&str) -> String) -> Result<(), SceneError> {
-    let has_zooms = renderer.min_zoom < renderer.max_zoom;
-    require(has_zooms, key("min_zoom"), "min_zoom must be below max_zoom")?;
-    let Shape::Stroke(stroke) = &renderer.shape else { return Ok(()) };
-    let stops = match &stroke.width {
-        Width::Constant(length) => &[(0.0, *length)][..],
-        Width::ByZoom(stops) => stops,
-    };
-    let rising =
-        stops.iter().all(|stop| stop.0.is_finite()) && stops.is_sorted_by(|a, b| a.0 < b.0);
-    require(!stops.is_empty(), key("width"), "a list of widths needs at least one [zoom, length]")?;
-    require(rising, key("width"), "the zooms must rise from each stop to the next")?;
-    let sized = |(_, Length::Pixels(size) | Length::Metres(size)): &(f64, Length)| {
-        size.is_finite() && *size >= 0.0
-    };
-    require(stops.iter().all(sized), key("width"), "a width must be zero or more")
 }

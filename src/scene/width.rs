@@ -25,6 +25,16 @@ impl Length {
             Self::Metres(metres) => metres / EQUATOR_M * world_size_px(zoom),
         }
     }
+
+    /// The length in Web Mercator metres at a zoom.
+    pub fn metres_at(self, zoom: f64) -> f64 {
+        self.px_at(zoom) / Self::Metres(1.0).px_at(zoom)
+    }
+
+    pub(super) fn number(self) -> f64 {
+        let (Self::Pixels(number) | Self::Metres(number)) = self;
+        number
+    }
 }
 
 impl FromStr for Length {
@@ -33,7 +43,9 @@ impl FromStr for Length {
     fn from_str(text: &str) -> Result<Self, ParseError> {
         let number = |unit| text.trim().strip_suffix(unit)?.trim_end().parse().ok();
         number("px").map(Self::Pixels).or_else(|| number("m").map(Self::Metres)).ok_or_else(|| {
-            ParseError(format!("`{text}` is not a length; write one such as \"3px\" or \"12m\""))
+            ParseError::new(format!(
+                "`{text}` is not a length; write one such as \"3px\" or \"12m\""
+            ))
         })
     }
 }

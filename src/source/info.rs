@@ -36,6 +36,8 @@ pub struct SourceInfo {
     pub max_zoom: u8,
     /// Where the tiles are, if stated.
     pub bounds: Option<Bounds>,
+    /// Where the data is, for a source whose tiles reach beyond it.
+    pub extent: Option<Bounds>,
     /// A good place to start looking, and its zoom.
     pub center: Option<(LonLat, f64)>,
 }
@@ -45,7 +47,15 @@ impl SourceInfo {
     pub fn with_zooms(min_zoom: u8, max_zoom: u8) -> Self {
         let max_zoom = max_zoom.min(TileId::MAX_ZOOM);
         let min_zoom = min_zoom.min(max_zoom);
-        Self { content: None, compression: None, min_zoom, max_zoom, bounds: None, center: None }
+        Self {
+            content: None,
+            compression: None,
+            min_zoom,
+            max_zoom,
+            bounds: None,
+            extent: None,
+            center: None,
+        }
     }
 
     /// Starts the view on one tile, for a source that does not say where its data is.
@@ -63,7 +73,7 @@ impl SourceInfo {
     /// A camera that looks straight down on the data.
     pub fn opening_camera(&self, viewport: &Viewport) -> Camera {
         let (mut center, mut zoom) = self.center.unwrap_or_default();
-        if let Some(bounds) = self.bounds {
+        if let Some(bounds) = self.bounds.or(self.extent) {
             // Many archives leave their centre or its zoom at 0.
             let stated = center.to_world();
             if !bounds.touches(Bounds { min: stated, max: stated }) || self.center.is_none() {
@@ -72,7 +82,7 @@ impl SourceInfo {
             let size_px = (bounds.max - bounds.min) * world_size_px(0.0);
             let scale = f64::from(viewport.width) / size_px.x;
             let fit = scale.min(f64::from(viewport.height) / size_px.y).log2();
-            zoom = zoom.max(fit.min(f64::from(self.max_zoom) + 2.0));
+            zoom = zoom.max(fit.min(f64::from(self.max_zoom) + 2.0).min(18.0));
         }
         let zoom = zoom.max(self.min_zoom.into()).min(Camera::MAX_ZOOM);
         let camera = Camera { center, zoom, ..Camera::default() };

@@ -35,6 +35,12 @@ impl MbTiles {
     }
 }
 
+fn metadata(connection: &Connection, name: &str) -> Option<String> {
+    connection
+        .query_row("SELECT value FROM metadata WHERE name = ?1", [name], |row| row.get(0))
+        .ok()
+}
+
 /// The levels come from the tiles themselves, because metadata is often thin or out of date.
 fn read_info(connection: &Connection) -> rusqlite::Result<SourceInfo> {
     let level = |end| {
@@ -43,10 +49,7 @@ fn read_info(connection: &Connection) -> rusqlite::Result<SourceInfo> {
     };
     let mut info = SourceInfo::with_zooms(level("ASC")?, level("DESC")?);
 
-    let metadata = |name| {
-        let query = "SELECT value FROM metadata WHERE name = ?1";
-        connection.query_row(query, [name], |row| row.get::<_, String>(0)).ok()
-    };
+    let metadata = |name| metadata(connection, name);
     let numbers = |name| -> Option<Vec<f64>> {
         metadata(name)?.split(',').map(|number| number.trim().parse().ok()).collect()
     };
@@ -66,6 +69,11 @@ fn read_info(connection: &Connection) -> rusqlite::Result<SourceInfo> {
 }
 
 impl Container for MbTiles {
+    fn metadata(&self) -> Option<Vec<u8>> {
+        let connection = self.connection.lock().unwrap_or_else(PoisonError::into_inner);
+        metadata(&connection, "json").map(String::into_bytes)
+    }
+
     fn read(&self, TileId { z, x, y }: TileId) -> Result<Option<Vec<u8>>, SourceError> {
         let query = "SELECT tile_data FROM tiles \
                      WHERE zoom_level = ?1 AND tile_column = ?2 AND tile_row = ?3";

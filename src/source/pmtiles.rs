@@ -37,6 +37,7 @@ pub(super) struct PmTiles {
     file: Mutex<File>,
     directory_compression: Compression,
     root: Directory,
+    metadata: Range<u64>,
     leaves_at: u64,
     tiles_at: u64,
     /// Leaf directories by offset, the most recently used last.
@@ -100,6 +101,7 @@ impl PmTiles {
                 .compression(97)
                 .ok_or_else(|| fail(&"its directories have an unknown compression"))?,
             root: Directory::default(),
+            metadata: header.section(24),
             leaves_at: leaves.start,
             tiles_at: tiles.start,
             leaves: Mutex::default(),
@@ -152,6 +154,12 @@ impl PmTiles {
 }
 
 impl Container for PmTiles {
+    fn metadata(&self) -> Option<Vec<u8>> {
+        let stored =
+            self.read_at(self.metadata.start, self.metadata.end - self.metadata.start).ok()?;
+        self.directory_compression.inflate(&stored, &mut Vec::new()).ok().map(Vec::from)
+    }
+
     fn read(&self, tile: TileId) -> Result<Option<Vec<u8>>, SourceError> {
         let tiles_on_shallower_levels = ((1u64 << (2 * tile.z)) - 1) / 3;
         let id = tiles_on_shallower_levels + tile.hilbert_index();

@@ -1,7 +1,8 @@
 //! The clip stage: cuts geometry to its tile, so that less of it is tessellated and drawn.
 //!
 //! The GPU masks each tile to its square, so clipping never changes the picture. The cut runs a
-//! little outside the square, where the mask hides the caps and edges that it makes.
+//! little outside the square, where the mask hides the caps and edges that it makes. Buildings
+//! rise out of any mask, so they are cut exactly.
 
 use super::{Batch, Decoded, Geometry, MeshShape, Recipe};
 use crate::geo::{Clipper, Rect, TILE_EXTENT};
@@ -15,7 +16,7 @@ const GUARD: f32 = 2.5 * TILE_EXTENT;
 /// Clips batches.
 #[derive(Default)]
 pub struct ClipStage {
-    clipper: Clipper,
+    clipper: Clipper<glam::Vec2>,
 }
 
 impl ClipStage {
@@ -42,7 +43,7 @@ impl ClipStage {
                 }
                 clipped.end_feature(kind);
             }
-            batch.features = (0..clipped.feature_count() as u32).collect();
+
             batch.clipped = Some(clipped);
         }
     }
@@ -51,11 +52,18 @@ impl ClipStage {
 /// The box to cut a batch to, unless its whole layer is inside it.
 fn cut(tile: &Decoded, batch: &Batch, recipe: &Recipe, z: u8) -> Option<Rect> {
     let mesh = &recipe.meshes[batch.mesh];
-    let margin = match mesh.shape {
+    let margin = match &mesh.shape {
+        MeshShape::Building(_) => 0.0,
         _ if !mesh.clip => GUARD,
         MeshShape::Area => MARGIN,
-        MeshShape::Stroke(cap, join) => {
-            MARGIN + mesh.widest_half_width(z) * super::tessellate::stroke_reach(cap, join)
+        // Cutting a line would move the start of its dashes or its texture.
+        MeshShape::Stroke(stroke) if stroke.is_patterned => GUARD,
+        MeshShape::Stroke(stroke) => {
+            let baked = stroke
+                .baked
+                .as_ref()
+                .map(|_| MARGIN + stroke.widest_half_width(z) * stroke.reach());
+            baked.map_or(Recipe::DYNAMIC_REACH, |reach| reach.min(GUARD))
         }
     };
     Some(Rect::TILE.grown(margin)).filter(|rect| !rect.contains(tile.layers[batch.layer].bounds))

@@ -3,27 +3,34 @@
 //! A test looks at each distinct value of the layer at most once. Features are then decided by
 //! their tags' indices, with no string compared per feature.
 
-use super::{Decoded, Geometry, Layer, MeshShape, Recipe};
+use super::{Decoded, Geometry, Layer, Recipe};
 use crate::scene::filter::{Node, Test};
-use crate::source::mvt::GeometryKind;
 
-/// The features that go into one mesh.
+/// The features of one layer that go into one mesh.
 #[derive(Debug)]
 pub struct Batch {
     /// The mesh's index in the recipe.
     pub mesh: usize,
     /// The layer's index in the decoded tile.
     pub layer: usize,
-    /// The features' indices in [`Batch::geometry`].
+    /// The features' indices in the layer.
     pub features: Vec<u32>,
-    /// The features after clipping, if they were clipped.
+    /// The same features in the same order, if they have been clipped.
     pub clipped: Option<Geometry>,
 }
 
 impl Batch {
-    /// The geometry that [`Batch::features`] refers to.
+    /// The features' geometry.
     pub fn geometry<'a>(&'a self, tile: &'a Decoded) -> &'a Geometry {
         self.clipped.as_ref().unwrap_or(&tile.layers[self.layer].geometry)
+    }
+
+    /// Each feature's index in the layer, and its index in [`Batch::geometry`].
+    pub fn indices(&self) -> impl Iterator<Item = (u32, u32)> {
+        let is_clipped = self.clipped.is_some();
+        (0..)
+            .zip(&self.features)
+            .map(move |(place, &feature)| (feature, if is_clipped { place } else { feature }))
     }
 }
 
@@ -35,24 +42,29 @@ pub struct FilterStage {
 }
 
 impl FilterStage {
-    /// Returns a batch for each mesh that has any features in this tile.
+    /// Returns a batch for each layer of each mesh that has any features in this tile.
     pub fn run(&mut self, tile: &Decoded, recipe: &Recipe) -> Vec<Batch> {
         let _span = tracing::debug_span!("filter").entered();
-        let batches = recipe.meshes.iter().enumerate().filter_map(|(mesh, recipe)| {
-            let index = tile.layers.iter().position(|layer| layer.name == recipe.layer)?;
-            let layer = &tile.layers[index];
-            let drawable = |&feature: &u32| match layer.geometry.kind(feature) {
-                GeometryKind::Points => false,
-                GeometryKind::Lines => recipe.shape != MeshShape::Area,
-                GeometryKind::Rings => true,
-            };
-            let mut features = (0..layer.ids.len() as u32).filter(drawable).collect();
-            if let Some(filter) = &recipe.filter {
-                self.retain(&filter.0, true, layer, &mut features);
+        let mut batches = Vec::new();
+        for (mesh, recipe) in recipe.meshes.iter().enumerate() {
+            for (index, layer) in tile.layers.iter().enumerate() {
+                if !recipe.layers.contains(&layer.name) {
+                    continue;
+                }
+                let drawable = |&feature: &u32| {
+                    let is_raised = layer.raised.get(feature as usize) == Some(&true);
+                    recipe.shape.takes(layer.geometry.kind(feature), is_raised)
+                };
+                let mut features = (0..layer.ids.len() as u32).filter(drawable).collect();
+                if let Some(filter) = &recipe.filter {
+                    self.retain(&filter.0, true, layer, &mut features);
+                }
+                if !features.is_empty() {
+                    batches.push(Batch { mesh, layer: index, features, clipped: None });
+                }
             }
-            (!features.is_empty()).then_some(Batch { mesh, layer: index, features, clipped: None })
-        });
-        batches.collect()
+        }
+        batches
     }
 
     /// Keeps the features for which `node` comes out as `wanted`. They stay in rising order.

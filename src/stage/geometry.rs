@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use glam::Vec2;
+use glam::{DVec4, Vec2, Vec4Swizzles};
 
 use crate::source::mvt::GeometryKind;
 
@@ -15,17 +15,15 @@ pub(super) fn run(ends: &[u32], index: usize) -> Range<usize> {
 #[derive(Debug, Default)]
 pub struct Geometry {
     points: Vec<Vec2>,
+    /// For GeoJSON, each point's height in metres and its distance from the start of its whole
+    /// line. Empty for other sources.
+    measures: Vec<Vec2>,
     part_ends: Vec<u32>,
     feature_ends: Vec<u32>,
     kinds: Vec<GeometryKind>,
 }
 
 impl Geometry {
-    /// The number of features.
-    pub fn feature_count(&self) -> usize {
-        self.kinds.len()
-    }
-
     /// Every point of every feature.
     pub fn points(&self) -> &[Vec2] {
         &self.points
@@ -46,6 +44,11 @@ impl Geometry {
         &self.points[run(&self.part_ends, number)]
     }
 
+    /// The height and the distance along its line of each point of a part, if the source has them.
+    pub fn measures(&self, number: usize) -> &[Vec2] {
+        self.measures.get(run(&self.part_ends, number)).unwrap_or_default()
+    }
+
     /// A feature's parts.
     pub fn parts(&self, feature: u32) -> impl Iterator<Item = &[Vec2]> {
         self.part_numbers(feature).map(|number| self.part(number))
@@ -55,6 +58,12 @@ impl Geometry {
     pub fn push_part(&mut self, points: impl IntoIterator<Item = Vec2>) {
         self.points.extend(points);
         self.part_ends.push(self.points.len() as u32);
+    }
+
+    /// Adds a part whose points carry a height and a distance. Either all parts do, or none.
+    pub fn push_measured_part(&mut self, points: &[DVec4]) {
+        self.measures.extend(points.iter().map(|point| point.zw().as_vec2()));
+        self.push_part(points.iter().map(|point| point.xy().as_vec2()));
     }
 
     /// Makes a feature of the parts pushed since the last one.

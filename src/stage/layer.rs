@@ -4,6 +4,7 @@ use super::Geometry;
 use super::geometry::run;
 use crate::geo::Rect;
 use crate::scene::filter::Value;
+use crate::source::mvt::GeometryKind;
 
 /// A layer's features, with their properties as indices into its keys and values.
 #[derive(Debug)]
@@ -14,10 +15,12 @@ pub struct Layer {
     pub extent: u32,
     /// The features' shapes.
     pub geometry: Geometry,
-    /// The box around all of them.
+    /// The box that they were cut to or, if that is not known, the one around all of them.
     pub bounds: Rect,
     /// Each feature's id.
     pub ids: Vec<Option<u64>>,
+    /// For GeoJSON, whether each feature is a 3D line. Empty for other sources.
+    pub raised: Vec<bool>,
     /// The keys that were asked for and occur, each once.
     pub keys: Vec<String>,
     /// The values that those keys take.
@@ -35,11 +38,27 @@ impl Layer {
             geometry: Geometry::default(),
             bounds: Rect::EMPTY,
             ids: Vec::new(),
+            raised: Vec::new(),
             keys: Vec::new(),
             values: Vec::new(),
             tags: Vec::new(),
             tag_ends: Vec::new(),
         }
+    }
+
+    /// Completes a feature whose parts have been pushed, for sources that have no indices of their own.
+    pub(super) fn end_feature<'a>(
+        &mut self,
+        kind: GeometryKind,
+        properties: impl Iterator<Item = (usize, &'a Value)>,
+    ) {
+        for (key, value) in properties {
+            self.tags.push([key as u32, self.values.len() as u32]);
+            self.values.push(value.clone());
+        }
+        self.geometry.end_feature(kind);
+        self.ids.push(None);
+        self.tag_ends.push(self.tags.len() as u32);
     }
 
     /// A feature's properties, as pairs of a key's index and a value's.

@@ -17,7 +17,8 @@ pub struct AreaVertex {
     pub directions: [[i8; 2]; 2],
 }
 
-/// A point on the side of a stroke, whose width is applied in the shader.
+/// A point on the side of a plain stroke of dynamic width: a [`RibbonVertex`] without what such
+/// strokes do not need, at under a third of its size.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 pub struct StrokeVertex {
@@ -40,17 +41,78 @@ impl StrokeVertex {
     pub const UNIT: f32 = 4096.0;
 }
 
+/// A point on the side of any stroke. `docs/shaders.md` has the layout for users.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+pub struct RibbonVertex {
+    /// In tile coordinates: on the centre line for a dynamic width, or on the side for a static one.
+    pub position: [f32; 2],
+    /// The height of a 3D line.
+    pub height_m: f32,
+    /// How far along its line the centre is, in tile coordinates.
+    pub distance: f32,
+    /// As [`StrokeVertex::extrusion`].
+    pub extrusion: [i16; 2],
+    /// More extrusion, towards the inside of a corner, which stops growing at `max_half_width`.
+    pub slide: [i16; 2],
+    /// The half width at which the slide reaches the middle of a segment.
+    pub max_half_width: f32,
+    /// What the slide adds to `distance`, in half widths.
+    pub distance_slide: f32,
+    /// As [`StrokeVertex::across`].
+    pub across: i8,
+    /// As [`StrokeVertex::along`].
+    pub along: i8,
+    /// As [`StrokeVertex::cap`].
+    pub cap: i8,
+    /// 1 for the vertex around which a join's texture fans out.
+    pub is_pivot: i8,
+    /// The surface's normal, east, south and up, in 127ths.
+    pub normal: [i8; 4],
+}
+
+/// A corner of a building. A triangle takes its normal from its first vertex, so that a corner
+/// needs two vertices rather than five.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+pub struct BuildingVertex {
+    /// In tile coordinates.
+    pub position: [i16; 2],
+    /// The point of the ground from which the whole building is measured.
+    pub anchor: [i16; 2],
+    /// The height above that, in [`BuildingVertex::STEPS_PER_METRE`].
+    pub height: i16,
+    /// The direction in which a wall faces, as two signed bytes; zero for a roof.
+    pub normal: [i8; 2],
+}
+
+impl BuildingVertex {
+    /// The unit of heights.
+    pub const STEPS_PER_METRE: f32 = 16.0;
+}
+
 /// A piece of a mesh that is compact on the ground, so that it can be culled by its box.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Chunk {
     /// The box around its vertices, before strokes are widened.
     pub bounds: Rect,
+    /// The height of its highest vertex.
+    pub top_m: f32,
     /// Where in the buffer the vertex of index 0 lies.
     pub vertices_at: u32,
     /// Its triangle list, counted in `u16` from the start of the buffer.
     pub triangles: Range<u32>,
-    /// Its line list, likewise. Strokes have none.
+    /// Its line list, likewise. Only areas have one.
     pub edges: Range<u32>,
+}
+
+/// One mesh of a tile.
+#[derive(Clone, Debug, Default)]
+pub struct Mesh {
+    /// Neighbours in this list are neighbours in the buffer, so a run of visible ones is one draw.
+    pub chunks: Vec<Chunk>,
+    /// The half width that is baked into a static stroke, in tile coordinates.
+    pub baked_half_width: f32,
 }
 
 /// All the meshes of one tile.
@@ -58,7 +120,6 @@ pub struct Chunk {
 pub struct TileMeshes {
     /// Indices and vertices, as the GPU reads them.
     pub buffer: Vec<u8>,
-    /// For each mesh of the recipe, its chunks. Neighbours in the list are neighbours in the
-    /// buffer, so a run of visible chunks is one draw.
-    pub meshes: Vec<Vec<Chunk>>,
+    /// One for each mesh of the recipe.
+    pub meshes: Vec<Mesh>,
 }

@@ -3,6 +3,7 @@
 //! ```text
 //! vector:     decode -> filter -> clip -> tessellate
 //! elevation:  decode -> terrain grid
+//! contours:   decode -> terrain grid -> filter -> clip -> tessellate
 //! ```
 //!
 //! A stage is a struct that owns its scratch space, reads flat arrays and writes flat arrays. It
@@ -12,20 +13,18 @@ mod clip;
 mod decode;
 mod filter;
 mod geometry;
-mod heights;
 mod layer;
 mod mesh;
 mod recipe;
-mod terrain_grid;
+mod terrain;
 mod tessellate;
 
 pub use clip::ClipStage;
 pub use decode::{DecodeError, DecodeStage, Decoded, Elevation, LayerChoice};
 pub use filter::{Batch, FilterStage};
 pub use geometry::Geometry;
-pub use heights::{GRID_CELLS, Heights};
 pub use layer::Layer;
-pub use mesh::{AreaVertex, Chunk, StrokeVertex, TileMeshes};
-pub use recipe::{MeshRecipe, MeshShape, Recipe};
-pub use terrain_grid::TerrainGridStage;
-pub use tessellate::{TessellateStage, stroke_reach};
+pub use mesh::{AreaVertex, BuildingVertex, Chunk, Mesh, RibbonVertex, StrokeVertex, TileMeshes};
+pub use recipe::{MeshRecipe, MeshShape, Recipe, StrokeShape, VertexLayout};
+pub use terrain::{GRID_CELLS, Heights, Rim, Rims, TerrainGridStage, TerrainTile};
+pub use tessellate::TessellateStage;

@@ -132,7 +132,7 @@ fn bench_prints_every_measure() {
 
 #[test]
 fn inspect_lists_layers_keys_and_values() {
-    let demo = hairpin::source::TileSource::open_blocking("demo://streets").unwrap();
+    let demo = hairpin::source::TileSource::open_url("demo://streets").unwrap();
     let tile = hairpin::geo::TileId::new(10, 426, 364);
     let (folder, bytes) =
         (tempfile::tempdir().unwrap(), demo.fetch_blocking(tile).unwrap().unwrap());

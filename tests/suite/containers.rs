@@ -85,14 +85,13 @@ fn the_rows_of_a_real_mbtiles_archive_count_from_the_south() {
 fn the_other_samples_can_be_read() {
     let mut stage = DecodeStage::default();
     for (_, bytes) in data::tiles("samples/bad-schandau-z10-11.pmtiles") {
-        let elevation = stage.elevation(&bytes, None, Encoding::Terrarium).unwrap();
+        let elevation = stage.elevation(&bytes, None, Encoding::Terrarium).unwrap().unwrap();
         // The Elbe valley, between about 110 and 730 m.
         assert!(
             elevation.size == 512 && elevation.heights_m.iter().all(|h| (90.0..800.0).contains(h))
         );
     }
-    let brotli =
-        TileSource::open_blocking(&data::path("samples/single-tile-brotli.pmtiles")).unwrap();
+    let brotli = TileSource::open_url(&data::path("samples/single-tile-brotli.pmtiles")).unwrap();
     let stored = brotli.fetch_blocking(TileId::new(0, 0, 0)).unwrap().unwrap();
     assert!(Compression::Brotli.inflate(&stored, &mut Vec::new()).unwrap().starts_with(b"\x89PNG"));
 }
@@ -123,7 +122,7 @@ fn archives_of_other_writers_give_back_each_tile() {
     write_mbtiles(&mbtiles, &tiles[..200]);
 
     for (path, tiles) in [(pmtiles, &tiles[..]), (mbtiles, &tiles[..200])] {
-        let source = TileSource::open_blocking(path.to_str().unwrap()).unwrap();
+        let source = TileSource::open_url(path.to_str().unwrap()).unwrap();
         for (tile, bytes) in tiles {
             assert_eq!(source.fetch_blocking(*tile).unwrap().as_ref(), Some(bytes));
         }

@@ -146,7 +146,7 @@ fn every_tile_of_every_area_decodes() {
         ("areas/chamonix-srtm-only.terrain-rgb-png256.pmtiles", hairpin::Encoding::Mapbox),
     ] {
         for (tile, bytes) in tiles_of(name) {
-            let heights_m = stage.elevation(&bytes, None, encoding).unwrap().heights_m;
+            let heights_m = stage.elevation(&bytes, None, encoding).unwrap().unwrap().heights_m;
             assert!(
                 heights_m.iter().all(|height| (-500.0..4900.0).contains(height)),
                 "{name} {tile}"
@@ -221,7 +221,7 @@ fn many_parts_are_rejoined_where_they_were() {
 
 #[test]
 fn mangled_tiles_are_refused_or_repaired_without_a_panic() {
-    let source = hairpin::source::TileSource::open_blocking("demo://streets").unwrap();
+    let source = hairpin::source::TileSource::open_url("demo://streets").unwrap();
     let sound = source.fetch_blocking(hairpin::geo::TileId::new(14, 6824, 5831)).unwrap().unwrap();
     let (mut random, mut stage) = (fastrand::Rng::with_seed(3), DecodeStage::default());
     let (mut refused, mut repaired) = (0, 0);

@@ -24,6 +24,7 @@ fn chosen(filter: &str) -> Vec<u32> {
     let mut recipe = Recipe::default();
     recipe.add(
         &Renderer::stroke("tiles", "roads", Stroke::default()).filter(filter.parse().unwrap()),
+        false,
     );
     let tile =
         DecodeStage::default().vector(&bytes, None, LayerChoice::Only(&recipe.layers)).unwrap();

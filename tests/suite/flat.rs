@@ -6,10 +6,7 @@ use hairpin::source::mvt::GeometryKind::{Lines, Rings};
 use hairpin::{Camera, Color, Length, Renderer, Scene, Stroke, Viewport};
 
 use crate::support::gpu::{CLEAR, Map, RED, WHITE, shoot, validated};
-use crate::support::world::{Folder, HOME, above, filled_tile, rectangle, vector_tile};
-
-/// Shows one tile exactly, at 8 of a layer's units to the pixel.
-const ONE_TILE: Viewport = Viewport::new(512, 512);
+use crate::support::world::{Folder, HOME, ONE_TILE, above, filled_tile, rectangle, vector_tile};
 
 fn red_area_px(features: &[&[Vec<[i32; 2]>]]) -> f64 {
     let folder = Folder::of([(HOME, vector_tile("red", Rings, features))]);

@@ -66,7 +66,7 @@ fn frames_in_flight_keep_what_they_use_while_tiles_come_and_go() {
         let (format, (_, _, device)) = (vk::Format::B8G8R8A8_UNORM, owner.raw());
         let mut settings = Settings::default();
         settings.cache_bytes = 0;
-        let mut engine = Engine::new(Scene::demo(&[]).unwrap(), settings).unwrap();
+        let mut engine = Engine::new(Scene::demo().unwrap(), settings).unwrap();
         engine.attach(owner.lend(format)).unwrap();
         let start = engine.opening_camera(VIEWPORT).unwrap();
         let view = engine.add_view(VIEWPORT, start).unwrap();
@@ -133,7 +133,7 @@ fn frames_in_flight_keep_what_they_use_while_tiles_come_and_go() {
 #[test]
 fn views_come_and_go_and_resize_without_leaking() {
     validated(|device| {
-        let mut map = Map::new(device, Scene::demo(&[]).unwrap(), VIEWPORT);
+        let mut map = Map::new(device, Scene::demo().unwrap(), VIEWPORT);
         let camera = map.host.engine().camera(map.view).unwrap();
         let first = map.shoot(camera);
         let mut sizes = Vec::new();

@@ -1,13 +1,23 @@
 //! Tests through the library's and the command's outer faces. They share one binary, which saves
 //! a link for each. Those marked `ignore` need the data that `HAIRPIN_TEST_DATA` points at.
 
+mod buildings;
 mod command;
 mod containers;
 mod decode;
 mod filters;
 mod flat;
+mod fog;
+mod geojson;
 mod guest;
+mod live;
+mod materials;
+mod palette;
 mod scene_file;
 mod streaming;
+mod strokes;
 mod support;
 mod terrain;
+mod terrain_faults;
+mod terrain_views;
+mod user_shaders;

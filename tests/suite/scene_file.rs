@@ -1,11 +1,9 @@
 //! Scene files: what they mean, and how their mistakes are reported.
 
-use std::path::Path;
-
 use hairpin::Length::{Metres, Pixels};
 use hairpin::{
-    Camera, Cap, Color, Encoding, Join, LonLat, Override, Renderer, Scene, SceneError, Source,
-    Stroke, Terrain,
+    Camera, Cap, Color, Encoding, Join, LonLat, Override, Renderer, Scene, SceneError, SceneFile,
+    Source, Stroke, Terrain,
 };
 
 const SCENE: &str = r##"background = "#f4f1ea"
@@ -47,7 +45,7 @@ material = { color = "#ffcc66" }
 
 fn read(text: &str, overrides: &[&str]) -> Result<Scene, SceneError> {
     let overrides: Vec<Override> = overrides.iter().map(|text| text.parse().unwrap()).collect();
-    Scene::from_toml(text, Path::new("maps/alps.toml"), &overrides)
+    SceneFile::new(text, "maps/alps.toml").with(overrides).scene()
 }
 
 #[test]
@@ -92,7 +90,7 @@ fn mistakes_are_shown_on_their_line() {
         ("\"12m\"", "12", 31, "a length with its unit"),
         ("\"12m\"", "\"-1m\"", 31, "zero or more"),
         ("[16,", "[9,", 31, "must rise"),
-        ("!= tunnel", "= tunnel", 29, "of the filter"),
+        ("!= tunnel", "= tunnel", 29, "in the filter"),
         (
             "source = \"height\"",
             "source = \"heigth\"",

@@ -1,9 +1,10 @@
 //! Which tiles load, in what order, what stands in for them, and what they may cost.
 
 use hairpin::geo::TileId;
-use hairpin::pipeline::{Event, Pipeline, SourceSpec, TileKey, Work};
+use hairpin::pipeline::{Event, Pipeline, SourceId, Supply, TileKey, Work};
+use hairpin::source::TileSource;
 use hairpin::source::mvt::GeometryKind::Rings;
-use hairpin::{Camera, Engine, LonLat, Settings, Source, Viewport};
+use hairpin::{Camera, Engine, LonLat, Settings, Viewport};
 
 use crate::support::gpu::{BLUE, Map, RED, WHITE, shoot, validated};
 use crate::support::world::{self, Folder, HOME, above, filled_tile};
@@ -69,18 +70,22 @@ fn a_parent_or_children_stand_in_until_a_tile_is_ready() {
 fn the_most_urgent_tile_goes_first_and_cancelled_ones_never_do() {
     let tiles = row_of_tiles(40, 1);
     let folder = Folder::of(tiles.clone());
-    let spec =
-        SourceSpec { source: Source::vector(folder.url()), work: Work::Meshes(Default::default()) };
-    let mut pipeline = Pipeline::start(vec![spec], 1).unwrap();
-    let mut tickets: Vec<_> =
-        tiles.iter().map(|&(tile, _)| pipeline.request(TileKey { source: 0, tile }, 0.0)).collect();
+    let supply = Supply::new(
+        TileSource::open_url(&folder.url()).unwrap(),
+        Work::Meshes(Default::default()),
+        1,
+    );
+    let mut pipeline = Pipeline::start(1).unwrap();
+    let request = |&(tile, _): &(TileId, _)| {
+        pipeline.request(TileKey { source: SourceId(0), tile }, &supply, 0.0)
+    };
+    let mut tickets: Vec<_> = tiles.iter().map(request).collect();
     tickets.truncate(30);
     tickets.iter().rev().zip(0u8..).for_each(|(ticket, rank)| ticket.set_priority(rank.into()));
     pipeline.flush();
 
-    assert!(matches!(pipeline.wait(), Some(Event::Opened(0, Ok(_)))));
     for finished in 0..30 {
-        let Some(Event::Finished(key, _)) = pipeline.wait() else { panic!("no tile") };
+        let Some(Event::Finished(key, ..)) = pipeline.wait() else { panic!("no tile") };
         let rank = (HOME.x + 29).checked_sub(key.tile.x).expect("a cancelled tile finished");
         // One worker has two tiles in flight, which may overtake each other.
         assert!(rank <= finished + 1, "rank {rank} finished as number {finished}");

@@ -1,65 +1,13 @@
 //! The map on terrain, against arithmetic and on real mountains.
 
-use glam::{DVec2, DVec3};
-use hairpin::geo::TileId;
+use glam::DVec2;
 use hairpin::source::mvt::GeometryKind::Rings;
-use hairpin::{Camera, Encoding, LonLat, Scene, Source, Terrain, Viewport};
+use hairpin::{Camera, Encoding, LonLat, Viewport};
 use image::ImageFormat;
 
-use crate::support::data;
 use crate::support::gpu::{Map, shoot, validated};
+use crate::support::hills::*;
 use crate::support::world::{self, Folder, HOME, above, within};
-
-pub const VIEWPORT: Viewport = Viewport::new(640, 480);
-pub const TERRARIUM_PNG: (u32, ImageFormat, Encoding) =
-    (256, ImageFormat::Png, Encoding::Terrarium);
-
-/// A round hill of 600 m in the middle of `HOME`, on a plain at 1000 m.
-pub fn hill_m(at: DVec2) -> f64 {
-    1000.0 + 600.0 * (-(at.distance(within(HOME, 0.5, 0.5)) / (0.45 * HOME.size())).powi(2)).exp()
-}
-
-/// Elevation tiles around `HOME`, down to level 12.
-pub fn elevation(format: (u32, ImageFormat, Encoding), height_m: impl Fn(DVec2) -> f64) -> Folder {
-    let around = |z| {
-        let home = HOME.ancestor(z);
-        (0..9).map(move |i| TileId::new(z, home.x + i % 3 - 1, home.y + i / 3 - 1))
-    };
-    let tiles = [HOME.ancestor(5)].into_iter().chain([11, 12].into_iter().flat_map(around));
-    Folder::of(tiles.map(|tile| (tile, world::elevation_tile(tile, format, &height_m))))
-}
-
-pub fn on_terrain(scene: Scene, url: String, encoding: Encoding, scale: f64) -> Scene {
-    scene
-        .source("height", Source::elevation(url, encoding))
-        .terrain(Terrain::new("height").altitude_scale(scale))
-}
-
-/// Where a point lands, by MapLibre's camera written out afresh. `rise_m` is above the centre.
-pub fn expected_px(camera: &Camera, viewport: Viewport, point: DVec2, rise_m: f64) -> DVec2 {
-    let world_px = 512.0 * camera.zoom.exp2();
-    let px_per_metre = world_px / (40_075_016.686 * camera.center.lat.to_radians().cos());
-    let offset = (point - camera.center.to_world()) * world_px;
-    let turned = DVec2::from_angle(-camera.bearing.to_radians()).rotate(offset);
-    let seen =
-        DVec3::new(turned.x, turned.y, rise_m * px_per_metre).rotate_x(camera.pitch.to_radians());
-    let size = DVec2::new(viewport.width.into(), viewport.height.into());
-    let distance = size.y / 2.0 / (36.87f64 / 2.0).to_radians().tan();
-    (size / 2.0 + seen.truncate() * distance / (distance - seen.z)) * viewport.pixel_ratio
-}
-
-pub fn chamonix() -> Scene {
-    let streets = data::street_scene(&data::path("areas/chamonix.omt.pmtiles"));
-    on_terrain(
-        streets,
-        data::path("areas/chamonix.terrarium-png256.pmtiles"),
-        Encoding::Terrarium,
-        1.0,
-    )
-}
-
-pub const CHAMONIX: Camera =
-    Camera { center: LonLat::new(6.875, 45.925), zoom: 13.0, pitch: 70.0, bearing: 200.0 };
 
 #[test]
 fn a_marker_on_a_hill_lands_where_the_arithmetic_puts_it() {
@@ -99,7 +47,7 @@ fn level_terrain_shows_the_flat_map() {
     let flat = shoot(tiles.scene(), VIEWPORT, camera);
     let draped =
         shoot(on_terrain(tiles.scene(), plateau.url(), Encoding::Terrarium, 1.0), VIEWPORT, camera);
-    assert!(draped.report.drawn.patches > 0 && flat.report.drawn.patches == 0);
+    assert!(draped.report.drawn.grids > 0 && flat.report.drawn.grids == 0);
     assert!(draped.differences(&flat, 130) <= 4, "more than the four tips differ");
 }
 
@@ -116,9 +64,8 @@ fn a_steady_frame_draws_only_the_grids_and_deep_zooms_cost_no_more() {
         let camera = Camera { pitch: 25.0, ..above(HOME) };
         let first = map.shoot(camera).report.drawn;
         let steady = map.shoot(camera).report.drawn;
-        assert!(
-            first.drapes_drawn > 0 && steady.drapes_drawn == 0 && steady.draws == steady.patches
-        );
+        assert!(first.drapes_drawn > 0 && steady.drapes_drawn == 0 && steady.draws == steady.grids);
+        map.shoot(Camera { zoom: 17.0, ..camera });
         let before = map.stats();
         for zoom in [18.0, 20.0, 22.0] {
             let shot = map.shoot(Camera { zoom, ..camera });
@@ -138,4 +85,121 @@ fn chamonix_has_woods_roads_and_a_skyline() {
     let skyline: Vec<_> =
         (0..640).map(|x| (0..480).find(|&y| shot.at(x, y)[3] > 0).unwrap()).collect();
     assert!(skyline.iter().max().unwrap() - skyline.iter().min().unwrap() > 40);
+}
+
+#[test]
+fn heights_fade_with_pitch_and_zoom_without_a_jump() {
+    let marker = world::rectangle([2048 - 60; 2], [2048 + 60; 2]);
+    let tiles = Folder::of([(HOME, world::vector_tile("red", Rings, &[&[marker]]))]);
+    let (heights, summit, center) =
+        (elevation(TERRARIUM_PNG, hill_m), within(HOME, 0.5, 0.5), within(HOME, 0.9, 0.7));
+    validated(|device| {
+        let mut map = Map::new(device, heights.under(tiles.scene()), VIEWPORT);
+        let mut shares = Vec::new();
+        for pitch in 0..=24 {
+            let camera = Camera {
+                center: LonLat::from_world(center),
+                zoom: 13.5,
+                pitch: pitch.into(),
+                bearing: 0.0,
+            };
+            let found = map.shoot(camera).red_spot().0;
+            let [flat, full] = [0.0, hill_m(summit) - hill_m(center)]
+                .map(|rise_m| expected_px(&camera, VIEWPORT, summit, rise_m));
+            shares.push((found - flat).dot(full - flat) / full.distance_squared(flat));
+        }
+        assert!(
+            shares[0].abs() < 0.02 && shares[20..].iter().all(|share| (share - 1.0).abs() < 0.03),
+            "{shares:?}"
+        );
+        assert!(
+            shares.windows(2).all(|pair| (-0.03..0.11).contains(&(pair[1] - pair[0]))),
+            "{shares:?}"
+        );
+
+        let mut grids =
+            |zoom| map.shoot(Camera { zoom, pitch: 60.0, ..above(HOME) }).report.drawn.grids;
+        assert!(grids(6.9) == 0 && grids(7.0) == 0 && grids(7.01) > 0);
+        let far = LonLat::from_world(within(HOME, 30.0, -30.0));
+        let [below, beyond] = [7.0, 7.01].map(|zoom| {
+            map.shoot(Camera { zoom, pitch: 60.0, ..above(HOME) });
+            DVec2::from(map.host.engine().ground_to_screen(map.view, far).unwrap().unwrap())
+        });
+        assert!(below.distance(beyond) < 1.0);
+    });
+}
+
+#[test]
+fn the_altitude_scale_animates_without_building_anything_and_at_zero_loads_nothing() {
+    let (tiles, heights) =
+        (Folder::of([(HOME, world::filled_tile("red"))]), elevation(TERRARIUM_PNG, hill_m));
+    let camera = Camera { pitch: 60.0, zoom: 13.0, ..above(HOME) };
+    validated(|device| {
+        let mut map = Map::new(
+            device,
+            on_terrain(tiles.scene(), heights.url(), Encoding::Terrarium, 0.0),
+            VIEWPORT,
+        );
+        let flat = map.shoot(camera);
+        assert_eq!((map.stats().tiles.loaded, flat.report.drawn.grids), (1, 0));
+        let scales = [0.5, 1.0, 2.0, 3.0];
+        let mut shoot_at = |scale| {
+            map.edit(|scene| terrain(scene).altitude_scale = scale);
+            (map.shoot(camera), map.stats().uploaded_bytes)
+        };
+        let (first, again) = (scales.map(&mut shoot_at), scales.map(&mut shoot_at));
+        assert!(again.iter().all(|(_, uploaded)| *uploaded == first[3].1));
+        assert!(first.windows(2).all(|pair| pair[0].0.differences(&pair[1].0, 50) > 1000));
+        assert_eq!(shoot_at(0.0).0.differences(&flat, 0), 0);
+    });
+}
+
+#[test]
+fn queries_use_the_surface_that_is_drawn() {
+    let marker = world::rectangle([2400 - 30, 2300 - 30], [2400 + 30, 2300 + 30]);
+    let tiles = Folder::of([(HOME, world::vector_tile("red", Rings, &[&[marker]]))]);
+    let (heights, marker) =
+        (elevation(TERRARIUM_PNG, hill_m), within(HOME, 2400.0 / 4096.0, 2300.0 / 4096.0));
+    let center = LonLat::from_world(within(HOME, 0.6, 0.7));
+    validated(|device| {
+        let mut map = Map::new(
+            device,
+            on_terrain(tiles.scene(), heights.url(), Encoding::Terrarium, 1.5),
+            VIEWPORT,
+        );
+        for pitch in [0.0, 10.0, 82.0] {
+            let found =
+                map.shoot(Camera { center, zoom: 13.6, pitch, bearing: -30.0 }).red_spot().0;
+            let (view, engine, position) =
+                (map.view, map.host.engine(), LonLat::from_world(marker));
+            assert!(
+                (engine.ground_height(view, position).unwrap().unwrap() - hill_m(marker)).abs()
+                    < 4.0
+            );
+            let on_screen = engine.ground_to_screen(view, position).unwrap().unwrap();
+            assert!(found.distance(on_screen.into()) < 0.6, "{found} {on_screen:?}");
+            let back = engine.screen_to_ground(view, on_screen).unwrap().unwrap();
+            assert!(back.to_world().distance(marker) < HOME.size() * 1e-5, "pitch {pitch}");
+        }
+        assert_eq!(map.host.engine().screen_to_ground(map.view, [5.0, 0.0]).unwrap(), None);
+    });
+}
+
+#[test]
+#[cfg_attr(not(test_data), ignore = "needs HAIRPIN_TEST_DATA")]
+fn mont_blanc_and_the_town_have_their_heights() {
+    let srtm = crate::support::data::path("areas/chamonix-srtm-only.terrain-rgb-png256.pmtiles");
+    validated(|device| {
+        for scene in [chamonix(), on_terrain(chamonix(), srtm, Encoding::Mapbox, 2.0)] {
+            let mut map = Map::new(device, scene, Viewport::new(320, 240));
+            for (center, expected_m) in
+                [(LonLat::new(6.8652, 45.8326), 4791.0), (LonLat::new(6.8694, 45.9237), 1045.0)]
+            {
+                map.shoot(Camera { center, pitch: 45.0, ..CHAMONIX });
+                let found_m = map.host.engine().ground_height(map.view, center).unwrap().unwrap();
+                println!("{found_m:.1} m at {center:?}");
+                assert!((found_m - expected_m).abs() < 20.0, "{found_m}");
+            }
+        }
+    });
 }

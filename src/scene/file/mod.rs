@@ -1,73 +1,120 @@
 //! Reads a scene from TOML, and points mistakes back at their line.
 
 mod overrides;
-mod schema;
+mod renderer_keys;
+mod scene_keys;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 pub use self::overrides::Override;
-use super::{Scene, SceneError};
-
-/// How many characters of a line an error quotes.
-const EXCERPT_CHARS: usize = 100;
+use super::{Preset, Scene, SceneError};
 
 impl Scene {
-    /// Reads a TOML scene file. Relative paths in it are relative to the file.
-    pub fn load(path: impl AsRef<Path>, overrides: &[Override]) -> Result<Self, SceneError> {
-        let path = path.as_ref();
-        let text = std::fs::read_to_string(path)
-            .map_err(|cause| SceneError::Read { path: path.into(), cause })?;
-        Self::from_toml(&text, path, overrides)
-    }
-
-    /// Reads TOML text as if it were the file at `path`.
-    pub fn from_toml(text: &str, path: &Path, overrides: &[Override]) -> Result<Self, SceneError> {
-        let document = Document { text, path, overrides };
-        let from_toml = |error: toml::de::Error| {
-            document.error_at(error.span().map_or(0, |span| span.start), error.message())
-        };
-        let mut root = DeTable::parse(text).map_err(from_toml)?;
-        for (index, change) in overrides.iter().enumerate() {
-            change.apply(root.get_mut(), document.place_of_override(index))?;
-        }
-        let keys = schema::SceneKeys::deserialize(toml::de::Deserializer::from(root.clone()));
-        let mut scene = keys
-            .map_err(from_toml)?
-            .into_scene()
-            .and_then(|scene| scene.validate().map(|()| scene))
-            .map_err(|error| document.locate(error, root))?;
-        for source in scene.sources.values_mut() {
-            source.resolve_against(path.parent().unwrap_or(Path::new("")));
-        }
-        Ok(scene)
+    /// Reads a TOML scene file, with its textures and shaders, or makes the palette's map of a
+    /// `.pmtiles` or `.mbtiles` archive.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self, SceneError> {
+        SceneFile::read(path)?.scene()
     }
 
     /// The built-in demo: an alpine valley that needs no file and no network.
-    pub fn demo(overrides: &[Override]) -> Result<Self, SceneError> {
-        Self::from_toml(include_str!("../demo.toml"), Path::new("demo.toml"), overrides)
+    pub fn demo() -> Result<Self, SceneError> {
+        SceneFile::demo().scene()
     }
 }
 
-/// Where a scene's values came from. A *place* is a byte offset into the text or, past its end,
-/// the number of an override.
-struct Document<'a> {
-    text: &'a str,
-    path: &'a Path,
-    overrides: &'a [Override],
+/// The text of a scene, and changes to make to it.
+///
+/// A *place* is a byte offset into the text or, past its end, the number of an override.
+#[derive(Clone, Debug)]
+pub struct SceneFile {
+    text: String,
+    path: PathBuf,
+    overrides: Vec<Override>,
 }
 
-impl Document<'_> {
-    fn place_of_override(&self, index: usize) -> usize {
-        self.text.len() + 1 + index
+/// A wrong value, and how far into it the mistake lies, if it is a string that was parsed.
+struct Mistake(SceneError, Option<usize>);
+
+impl From<SceneError> for Mistake {
+    fn from(error: SceneError) -> Self {
+        Self(error, None)
+    }
+}
+
+impl SceneFile {
+    /// TOML text, as if it were the file at `path`. Relative paths in it start from there.
+    pub fn new(text: impl Into<String>, path: impl Into<PathBuf>) -> Self {
+        Self { text: text.into(), path: path.into(), overrides: Vec::new() }
+    }
+
+    /// Reads a TOML file. For a tile archive, the text is a scene of all the presets.
+    pub fn read(path: impl AsRef<Path>) -> Result<Self, SceneError> {
+        let path = path.as_ref();
+        let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
+        if extension == "json" {
+            return Err(SceneError::value(
+                path.to_string_lossy(),
+                "a scene must be a .toml file or a tile archive",
+            ));
+        }
+        if extension != "pmtiles" && extension != "mbtiles" {
+            return Ok(Self::new(
+                std::fs::read_to_string(path).map_err(SceneError::reading(path))?,
+                path,
+            ));
+        }
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        let mut text = format!("source.streets.url = {}\n[sky]\n", serde_json::Value::from(name));
+        for name in Preset::ALL.iter().map(|preset| preset.name()) {
+            text +=
+                &format!("[[renderer]]\nname = '{name}'\npreset = '{name}'\nsource = 'streets'\n");
+        }
+        Ok(Self::new(text, path))
+    }
+
+    /// The built-in demo's text.
+    pub fn demo() -> Self {
+        Self::new(include_str!("../demo.toml"), "demo.toml")
+    }
+
+    /// Adds changes, which are made in order.
+    pub fn with(mut self, overrides: impl IntoIterator<Item = Override>) -> Self {
+        self.overrides.extend(overrides);
+        self
+    }
+
+    /// Makes the scene, and reads the textures and shaders that it names.
+    pub fn scene(&self) -> Result<Scene, SceneError> {
+        let keys =
+            scene_keys::SceneKeys::deserialize(toml::de::Deserializer::from(self.document()?));
+        let folder = self.path.parent().unwrap_or(Path::new(""));
+        let scene = keys.map_err(|error| self.toml_error(&error))?.into_scene(folder);
+        let scene = scene.map_err(|mistake| self.locate_mistake(mistake))?;
+        scene.validate().map(|()| scene).map_err(|error| self.locate(error))
+    }
+
+    /// Points an error about a value of this file's scene at the value's line.
+    pub fn locate(&self, error: SceneError) -> SceneError {
+        self.locate_mistake(error.into())
+    }
+
+    fn document(&self) -> Result<Spanned<DeTable<'_>>, SceneError> {
+        let mut root = DeTable::parse(&self.text).map_err(|error| self.toml_error(&error))?;
+        for (index, change) in self.overrides.iter().enumerate() {
+            change.apply(root.get_mut(), self.text.len() + 1 + index)?;
+        }
+        Ok(root)
     }
 
     /// Follows the key of an error as far as the document has it.
-    fn locate(&self, error: SceneError, root: Spanned<DeTable<'_>>) -> SceneError {
-        let SceneError::Value { key, message } = error else { return error };
+    fn locate_mistake(&self, Mistake(error, offset): Mistake) -> SceneError {
+        let (SceneError::Value { key, message }, Ok(root)) = (&error, self.document()) else {
+            return error;
+        };
         let root = Spanned::new(root.span(), DeValue::Table(root.into_inner()));
         let mut value = &root;
         for step in key.split('.') {
@@ -77,25 +124,46 @@ impl Document<'_> {
                 None => break,
             }
         }
-        self.error_at(value.span().start, &message)
+        // An offset into a string is one into the file only up to the first escape.
+        let into_string = || {
+            let before = value.get_ref().as_str()?.get(..offset?)?;
+            let written = self.text.get(value.span())?;
+            let start = written.len() - written.trim_start_matches(['"', '\'', '\r', '\n']).len();
+            written[start..].starts_with(before).then_some(start + before.len())
+        };
+        self.error_at(value.span().start + into_string().unwrap_or(0), message)
+    }
+
+    fn toml_error(&self, error: &toml::de::Error) -> SceneError {
+        self.error_at(error.span().map_or(0, |span| span.start), error.message())
     }
 
     fn error_at(&self, place: usize, message: &str) -> SceneError {
-        let index = place.checked_sub(self.place_of_override(0));
-        if let Some(change) = index.and_then(|index| self.overrides.get(index)) {
-            return change.error(message);
-        }
-        let before = self.text.get(..place).unwrap_or(self.text);
-        let line_start = before.rfind('\n').map_or(0, |newline| newline + 1);
-        let column = before[line_start..].chars().count();
-        let line = self.text[line_start..].lines().next().unwrap_or_default();
-        let skipped = if column < EXCERPT_CHARS { 0 } else { column - EXCERPT_CHARS / 2 };
-        SceneError::File {
-            path: self.path.into(),
-            line: before.matches('\n').count() + 1,
-            column: column + 1,
-            excerpt: line.chars().skip(skipped).take(EXCERPT_CHARS).collect(),
-            message: message.into(),
+        match place.checked_sub(self.text.len() + 1).and_then(|index| self.overrides.get(index)) {
+            Some(change) => change.error(message),
+            None => SceneError::in_file(&self.path, &self.text, place, message),
         }
     }
+}
+
+/// Replaces a default with what the file gives, key by key.
+macro_rules! take_given {
+    ($from:expr => $to:expr; $($key:ident),*) => {$(
+        if let Some(value) = $from.$key.take() {
+            $to.$key = value.into();
+        }
+    )*};
+}
+use take_given;
+
+/// Reads the file that a key names, if it names one.
+fn load<T>(
+    key: String,
+    path: Option<PathBuf>,
+    folder: &Path,
+    read: impl FnOnce(PathBuf) -> Result<T, SceneError>,
+) -> Result<Option<T>, SceneError> {
+    path.map(|path| read(folder.join(path)))
+        .transpose()
+        .map_err(|error| SceneError::value(key, error))
 }

@@ -9,8 +9,8 @@ use crate::scene::{ParseError, SceneError};
 
 /// A new value for one dotted key of a scene file.
 ///
-/// It parses from `terrain.altitude_scale=2` or `renderer.0.material.color=#fc6`. Lists are
-/// counted from 0. The value is TOML, or else it is taken as a string.
+/// It parses from `terrain.altitude_scale=2` or `renderer.0.material.color=#fc6`. A renderer goes
+/// by its `name`, or by its number from 0. The value is TOML, or else it is taken as a string.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Override {
     key: String,
@@ -25,7 +25,7 @@ impl FromStr for Override {
             Some((key, value)) if !key.is_empty() && key.split('.').count() <= 16 => {
                 Ok(Self { key: key.into(), value: value.into() })
             }
-            _ => Err(ParseError("expected KEY=VALUE, such as terrain.altitude_scale=2".into())),
+            _ => Err(ParseError::new("expected KEY=VALUE, such as terrain.altitude_scale=2")),
         }
     }
 }
@@ -46,9 +46,15 @@ impl Override {
                     .or_insert_with(|| at(place, DeValue::Table(DeTable::new()))),
                 DeValue::Array(items) => {
                     let count = items.len();
-                    step.parse().ok().and_then(|index: usize| items.get_mut(index)).ok_or_else(
-                        || self.error(&format!("`{step}` must be a number below {count}")),
-                    )?
+                    let is_named = |item: &Spanned<DeValue>| {
+                        item.get_ref()
+                            .get("name")
+                            .is_some_and(|name| name.get_ref().as_str() == Some(step))
+                    };
+                    let index = step.parse().ok().or_else(|| items.iter().position(is_named));
+                    index.and_then(|index| items.get_mut(index)).ok_or_else(|| {
+                        self.error(&format!("`{step}` must be a name, or a number below {count}"))
+                    })?
                 }
                 _ => return Err(self.error(&format!("there are no keys such as `{step}` here"))),
             };

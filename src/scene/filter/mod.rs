@@ -112,8 +112,7 @@ impl Node {
 /// let filter: hairpin::Filter = "class == {motorway, trunk} && brunnel != tunnel".parse()?;
 /// # Ok::<(), hairpin::ParseError>(())
 /// ```
-#[derive(Clone, Debug, PartialEq, serde::Deserialize)]
-#[serde(try_from = "String")]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Filter(pub(crate) Node);
 
 impl std::str::FromStr for Filter {
@@ -121,13 +120,5 @@ impl std::str::FromStr for Filter {
 
     fn from_str(text: &str) -> Result<Self, ParseError> {
         parse::parse(text).map(Self)
-    }
-}
-
-impl TryFrom<String> for Filter {
-    type Error = ParseError;
-
-    fn try_from(text: String) -> Result<Self, ParseError> {
-        text.parse()
     }
 }

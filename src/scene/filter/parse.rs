@@ -65,7 +65,7 @@ impl<'a> Parser<'a> {
 
     fn term(&mut self, depth: usize) -> Result<Node, ParseError> {
         if depth > MAX_DEPTH {
-            return Err(ParseError(format!("the filter nests more than {MAX_DEPTH} deep")));
+            return Err(ParseError::new(format!("the filter nests more than {MAX_DEPTH} deep")));
         }
         if self.eat("!") {
             return Ok(Node::Not(self.term(depth + 1)?.into()));
@@ -161,11 +161,11 @@ impl<'a> Parser<'a> {
     }
 
     fn expected(&self, what: &str) -> ParseError {
-        let Some(found) = self.rest.split_whitespace().next() else {
-            return ParseError(format!("expected {what} at the end of the filter"));
+        let message = match self.rest.split_whitespace().next() {
+            Some(found) => format!("expected {what} in the filter, not `{found:.20}`"),
+            None => format!("expected {what} at the end of the filter"),
         };
-        let place = self.text[..self.text.len() - self.rest.len()].chars().count() + 1;
-        ParseError(format!("expected {what} at character {place} of the filter, not `{found:.20}`"))
+        ParseError::new(message).at(self.text.len() - self.rest.len())
     }
 }
 
@@ -192,16 +192,16 @@ mod tests {
 
     #[test]
     fn mistakes_are_named_with_their_place() {
-        for (filter, message) in [
-            ("class = road", "at character 7 of the filter, not `=`"),
-            ("class == {a, b", "expected `}` at the end"),
-            ("a == 1 and b == 2", "`&&`, `||` or the end at character 8"),
-            ("name == 'open", "a closing '"),
-            ("", "expected a key"),
-            (&"(".repeat(200_000), "nests more than 64 deep"),
+        for (filter, offset, message) in [
+            ("class = road", 6, "in the filter, not `=`"),
+            ("class == {a, b", 14, "expected `}` at the end"),
+            ("a == 1 and b == 2", 7, "`&&`, `||` or the end in the filter, not `and`"),
+            ("name == 'open", 13, "a closing '"),
+            ("", 0, "expected a key"),
+            (&"(".repeat(200_000), 0, "nests more than 64 deep"),
         ] {
-            let error = parse(filter).unwrap_err().to_string();
-            assert!(error.contains(message), "{error}");
+            let error = parse(filter).unwrap_err();
+            assert!(error.offset == offset && error.to_string().contains(message), "{error:?}");
         }
     }
 }

@@ -33,8 +33,8 @@ const CLASSES: [(&str, Measure); 4] = [
         let tree_line_m = 1720.0 - 620.0 * pasture - site.height_m;
         tree_line_m.min(above_floor_m).min(site.height_m - 150.0).min(150.0) + 260.0 * site.whim
     }),
-    ("rock", |site| site.height_m + 520.0 * site.slope + 130.0 * site.whim - 2520.0),
-    ("ice", |site| site.height_m - 330.0 * site.slope + 110.0 * site.whim - 2130.0),
+    ("rock", |site| site.height_m + 520.0 * site.slope + 170.0 * site.whim - 2520.0),
+    ("ice", |site| site.height_m - 420.0 * site.slope + 130.0 * site.whim - 2020.0),
 ];
 
 pub(super) fn add(relief: &Relief, features: &mut Features) {
@@ -46,7 +46,7 @@ pub(super) fn add(relief: &Relief, features: &mut Features) {
             valley: valley::locate(at),
             height_m: relief.at(at),
             slope,
-            whim: ragged(at / 650.0),
+            whim: ragged(at / 520.0),
         }
     };
     let sites: Vec<_> = (0..SAMPLES * SAMPLES).map(site).collect();

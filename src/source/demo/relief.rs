@@ -12,9 +12,9 @@ pub(super) const STEP_M: f32 = SIZE_M / SAMPLES as f32;
 
 /// Each peak's name, its valley coordinates, and how far it stands above the range.
 pub(super) const PEAKS: [(&str, Vec2, f32); 4] = [
-    ("Piz Furcla", vec2(1500.0, 6900.0), 1350.0),
-    ("Dent Blava", vec2(-2900.0, 4300.0), 750.0),
-    ("Corn da Glatsch", vec2(4700.0, 4300.0), 1000.0),
+    ("Piz Furcla", vec2(1500.0, 6900.0), 820.0),
+    ("Dent Blava", vec2(-2900.0, 4300.0), 380.0),
+    ("Corn da Glatsch", vec2(4700.0, 4300.0), 820.0),
     ("Munt Suleglia", vec2(3600.0, -2300.0), 450.0),
 ];
 
@@ -63,8 +63,8 @@ fn height_m(at: Vec2) -> f32 {
     let warp = vec2(noise(at / 2600.0), noise(at / 2600.0 + 40.0)) * 330.0;
     let crests = ridges((at + warp) / 3900.0 + vec2(3.1, 8.4));
     let range_m = 330.0 + 1750.0 * crests;
-    let range_m =
-        range_m + (720.0 + 130.0 * crests - range_m) * pass * ramp(5200.0, 3000.0, across_m);
+    let saddle_m = (720.0 + 130.0 * crests) * (1.0 - 0.8 * ramp(3000.0, 8500.0, across_m));
+    let range_m = range_m + (saddle_m - range_m) * pass;
 
     let peak_m = |&(_, summit, rise_m): &(&str, Vec2, f32)| {
         // Between a cone and a pyramid, which gives a summit its arêtes.

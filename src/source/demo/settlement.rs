@@ -100,7 +100,9 @@ fn add_streets(center_north_m: f32, [columns, rows]: [i32; 2], features: &mut Fe
     features.add_one(
         "landuse",
         Rings,
-        outline.map(|around| to_position(around * reach)).collect(),
+        outline
+            .map(|around| to_position(around * reach * (0.95 + 0.12 * noise(around * 2.2))))
+            .collect(),
         "residential",
         "",
     );

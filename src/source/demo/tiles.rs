@@ -27,7 +27,7 @@ pub(super) fn vector(features: &Features, tile: TileId) -> Vec<u8> {
     let unit_m = (square.max.x - square.min.x) / EXTENT as f32;
     let buffered = square.grown(128.0 * unit_m);
     let (mut bytes, mut clipper, mut points) =
-        (Vec::new(), Clipper::default(), Vec::<IVec2>::new());
+        (Vec::new(), Clipper::<Vec2>::default(), Vec::<IVec2>::new());
     for (&name, features) in &features.0 {
         if name == "building" && tile.z < FIRST_LEVEL_WITH_BUILDINGS {
             continue;

@@ -1,12 +1,10 @@
 //! Reads heights from the colours of a PNG or WebP image.
 
-use std::io::Cursor;
-
-use image::{ImageError, ImageReader, Limits};
-
 use super::DecodeError;
-use crate::scene::Encoding;
+use crate::scene::{Encoding, Texture};
 
+/// Heights outside the deepest trench and the highest peak stand for "no data".
+const EARTH_M: std::ops::Range<f32> = -11_000.0..9_000.0;
 const MAX_SIZE_PX: u32 = 1024;
 
 /// A decoded elevation tile.
@@ -18,15 +16,11 @@ pub struct Elevation {
     pub heights_m: Vec<f32>,
 }
 
-pub(super) fn decode(bytes: &[u8], encoding: Encoding) -> Result<Elevation, DecodeError> {
-    let mut limits = Limits::default();
-    limits.max_image_width = Some(MAX_SIZE_PX);
-    limits.max_image_height = Some(MAX_SIZE_PX);
-    limits.max_alloc = Some(32 << 20);
-    let mut reader =
-        ImageReader::new(Cursor::new(bytes)).with_guessed_format().map_err(ImageError::from)?;
-    reader.limits(limits);
-    let image = reader.decode()?.into_rgb8();
+pub(super) fn decode(bytes: &[u8], encoding: Encoding) -> Result<Option<Elevation>, DecodeError> {
+    if bytes.is_empty() {
+        return Ok(None);
+    }
+    let image = Texture::decode(bytes, MAX_SIZE_PX)?;
     let (width, height) = image.dimensions();
     if width != height || width < 2 || !width.is_power_of_two() {
         return Err(DecodeError::ImageSize(width, height));
@@ -35,7 +29,37 @@ pub(super) fn decode(bytes: &[u8], encoding: Encoding) -> Result<Elevation, Deco
         Encoding::Terrarium => (1.0 / 256.0, 32768 * 256),
         Encoding::Mapbox => (0.1, 100_000),
     };
-    let height_m = |&[r, g, b]: &[u8; 3]| (i32::from_be_bytes([0, r, g, b]) - zero) as f32 * step_m;
-    let heights_m = image.as_raw().as_chunks().0.iter().map(height_m).collect();
-    Ok(Elevation { size: width as usize, heights_m })
+    let height_m = |&[r, g, b, alpha]: &[u8; 4]| {
+        let steps = i32::from_be_bytes([0, r, g, b]);
+        let metres = (steps - zero) as f32 * step_m;
+        // Black and transparent pixels are the other two ways in which writers say "no data".
+        if steps != 0 && alpha != 0 && EARTH_M.contains(&metres) { metres } else { f32::NAN }
+    };
+    let mut heights_m: Vec<_> = image.as_raw().as_chunks().0.iter().map(height_m).collect();
+    let size = width as usize;
+    match heights_m.iter().filter(|height| height.is_nan()).count() {
+        0 => {}
+        holes if holes == heights_m.len() => return Ok(None),
+        _ => {
+            (0..size).for_each(|y| bridge(&mut heights_m[y * size..][..size], 1));
+            (0..size).for_each(|x| bridge(&mut heights_m[x..], size));
+        }
+    }
+    Ok(Some(Elevation { size, heights_m }))
+}
+
+/// Fills the gaps in every `step`th height with straight lines, and level ones at the ends.
+fn bridge(heights_m: &mut [f32], step: usize) {
+    let all = (0..heights_m.len()).step_by(step);
+    let known: Vec<_> = all.clone().filter(|&index| !heights_m[index].is_nan()).collect();
+    for index in all {
+        let (before, after) = known.split_at(known.partition_point(|&known| known < index));
+        let (Some(&from), Some(&to)) =
+            (before.last().or(after.first()), after.first().or(before.last()))
+        else {
+            return;
+        };
+        let along = if from == to { 0.0 } else { (index - from) as f32 / (to - from) as f32 };
+        heights_m[index] = heights_m[from] + (heights_m[to] - heights_m[from]) * along;
+    }
 }

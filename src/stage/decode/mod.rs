@@ -10,6 +10,7 @@
 //!
 //! and what mvt-reader returns is flattened at once (`flatten`).
 
+mod cut;
 mod elevation;
 mod flatten;
 mod properties;
@@ -20,9 +21,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 pub use self::elevation::Elevation;
 use super::Layer;
+use crate::geo::TileId;
 use crate::scene::Encoding;
 use crate::source::protobuf::{Field, Wire, WireError};
-use crate::source::{Compression, InflateError, mvt};
+use crate::source::{Compression, FeatureSet, InflateError, mvt};
 
 /// Far above any real tile, and a bound on the work and memory of the later stages.
 const MAX_FEATURES: usize = 1_000_000;
@@ -78,6 +80,7 @@ pub struct Decoded {
 pub struct DecodeStage {
     inflated: Vec<u8>,
     screen: screen::Screen,
+    cutter: cut::Cutter,
 }
 
 impl DecodeStage {
@@ -120,13 +123,19 @@ impl DecodeStage {
         Ok(decoded)
     }
 
-    /// Decodes an elevation tile.
+    /// Cuts a tile out of GeoJSON. Its one layer has no name.
+    pub fn geojson(&mut self, set: &FeatureSet, tile: TileId, keys: &BTreeSet<String>) -> Decoded {
+        let _span = tracing::debug_span!("decode").entered();
+        Decoded { layers: vec![self.cutter.cut(set, tile, keys)], dropped_features: 0 }
+    }
+
+    /// Decodes an elevation tile. `None` if it is empty, or none of its pixels has data.
     pub fn elevation(
         &mut self,
         stored: &[u8],
         stated: Option<Compression>,
         encoding: Encoding,
-    ) -> Result<Elevation, DecodeError> {
+    ) -> Result<Option<Elevation>, DecodeError> {
         let _span = tracing::debug_span!("decode").entered();
         elevation::decode(inflate(stored, stated, &mut self.inflated)?, encoding)
     }

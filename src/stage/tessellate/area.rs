@@ -11,8 +11,8 @@ use lyon::tessellation::{
 };
 
 use super::writer::Shape;
-use super::{ears, snap_into, to_i16};
-use crate::geo::{TILE_EXTENT, signed_area};
+use super::{ears, snap, to_i16};
+use crate::geo::{Rect, signed_area};
 use crate::stage::AreaVertex;
 
 #[derive(Default)]
@@ -25,17 +25,26 @@ pub(super) struct AreaTessellator {
 }
 
 impl AreaTessellator {
-    /// Takes an outer ring and its holes. Where rings cross, the even-odd rule decides.
+    /// Takes an outer ring and its holes. Where rings cross, the even-odd rule decides. Edges
+    /// that lie on or beyond a side of `inside` are left out of the outline.
     pub(super) fn polygon<'a>(
         &mut self,
         rings: impl Iterator<Item = &'a [Vec2]>,
+        inside: Rect,
     ) -> &Shape<AreaVertex> {
         self.shape.clear();
         self.points.clear();
         self.rings.clear();
         for ring in rings {
             let start = self.points.len();
-            snap_into(&mut self.points, ring, true);
+            for point in ring.iter().copied().map(snap) {
+                if self.points[start..].last() != Some(&point) {
+                    self.points.push(point);
+                }
+            }
+            if self.points.len() > start && self.points.last() == self.points.get(start) {
+                self.points.pop();
+            }
             if self.points.len() - start < 3 {
                 self.points.truncate(start);
                 continue;
@@ -44,7 +53,7 @@ impl AreaTessellator {
             if (signed_area(ring) > 0.0) != is_outer {
                 ring.reverse();
             }
-            add_outline(ring, &mut self.shape);
+            add_outline(ring, inside, &mut self.shape);
             self.rings.push(start..self.points.len());
         }
         match self.rings.len() {
@@ -72,8 +81,8 @@ impl AreaTessellator {
     }
 }
 
-/// Adds a ring's vertices, and the edges that can be seen inside the tile.
-fn add_outline(ring: &[Vec2], shape: &mut Shape<AreaVertex>) {
+/// Adds a ring's vertices, and the edges that reach into a box.
+fn add_outline(ring: &[Vec2], inside: Rect, shape: &mut Shape<AreaVertex>) {
     let direction = |from: Vec2, to: Vec2| {
         let scaled = (to - from) * (127.0 / (to - from).abs().max_element());
         [scaled.x as i8, scaled.y as i8]
@@ -88,7 +97,7 @@ fn add_outline(ring: &[Vec2], shape: &mut Shape<AreaVertex>) {
             .vertices
             .push(AreaVertex { position: to_i16(point), directions: [arriving, leaving] });
         arriving = leaving;
-        if point.max(next).min_element() > 0.0 && point.min(next).max_element() < TILE_EXTENT {
+        if point.max(next).cmpgt(inside.min).all() && point.min(next).cmplt(inside.max).all() {
             shape.edges.extend([base + index as u32, base + next_index as u32]);
         }
     }
@@ -120,7 +129,7 @@ impl FillGeometryBuilder for Shape<AreaVertex> {
     ) -> Result<VertexId, GeometryBuilderError> {
         Ok(VertexId(vertex.as_endpoint_id().map_or_else(
             || {
-                let position = to_i16(Vec2::from(vertex.position().to_array()).round());
+                let position = to_i16(snap(vertex.position().to_array().into()));
                 self.push_vertex(AreaVertex { position, directions: [[0; 2]; 2] })
             },
             |id| id.0,

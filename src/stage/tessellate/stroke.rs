@@ -1,200 +1,354 @@
 //! Strokes one line.
 //!
-//! lyon lets two segments share the vertex on the inside of their corner, which spikes when a
-//! segment is short for the width. So the line is cut at such corners, lyon strokes the stretches
-//! between them, and a wedge closes the outside of each cut. Caps are squares that the shader
-//! rounds, so they are smooth at any width.
+//! lyon lets two segments share the vertex on the inside of their corner, which spikes once the
+//! width outgrows a segment. So lyon strokes the stretches whose corners are gentle, and each real
+//! corner is closed here:
+//!
+//! - A plain stroke's stretches overlap on the inside, and a wedge fills the outside. These
+//!   triangles are right at any width.
+//! - A textured stroke must not overlap, so its stretches draw back to a shared inner vertex, and a
+//!   fan around that vertex fills the corner. They draw back no further than the middle of a
+//!   segment.
+//!
+//! Caps are squares that the shader shapes, so they are smooth at any width.
 
 use glam::Vec2;
 use lyon::tessellation::{
-    self as lyon_stroke, GeometryBuilderError, LineJoin, Side, StrokeGeometryBuilder,
-    StrokeOptions, VertexId,
+    self as lyon_stroke, GeometryBuilder, GeometryBuilderError, LineJoin, Side,
+    StrokeGeometryBuilder, StrokeOptions, VertexId, VertexSource,
 };
 
+use super::path::{Line, Node};
+use super::to_i16;
 use super::writer::Shape;
-use super::{snap_into, to_i16};
+use crate::geo::{TILE_EXTENT, TileId};
 use crate::scene::{Cap, Join};
-use crate::stage::StrokeVertex;
+use crate::stage::{RibbonVertex, StrokeShape, StrokeVertex};
 
-/// The furthest that a mitred corner reaches from the line, in half widths.
-const MITER_LIMIT: f32 = 2.0;
-/// Below this reach the three joins look the same, and a miter has the fewest vertices.
-const GENTLE_MITER: f32 = 1.02;
-/// How far a round join may stray from its arc, in half widths.
-const ARC_TOLERANCE: f32 = 0.02;
+/// While a miter reaches less than this many half widths, the three joins look the same.
+const GENTLE_MITER: f32 = 1.01;
+/// A corner whose miter would reach further is too sharp for its stretches to share a vertex.
+const SHARPEST_FAN: f32 = 4.0;
+/// The half width that a dynamic stroke's fans must have room for: 2 px at the tile's own zoom.
+const FAN_ROOM: f32 = TILE_EXTENT / 256.0;
+/// The angle of one triangle of a round fan.
+const ARC_STEP: f32 = 0.25;
 
-/// How far a stroke's ends and corners reach from its points, in half widths.
-pub fn reach(cap: Cap, join: Join) -> f32 {
-    match (cap, join) {
-        (_, Join::Miter) => MITER_LIMIT,
-        (Cap::Square, _) => std::f32::consts::SQRT_2,
-        _ => GENTLE_MITER,
-    }
+pub(super) struct Style<'a> {
+    shape: &'a StrokeShape,
+    pub(super) baked_half_width: f32,
+    fan_room: f32,
+    units_per_metre: f32,
 }
 
-#[derive(Clone, Copy)]
-pub(super) struct Style {
-    pub(super) cap: Cap,
-    pub(super) join: Join,
-    /// The largest that the stroke will be drawn at, in tile coordinates.
-    pub(super) half_width: f32,
-}
-
-#[derive(Clone, Copy)]
-struct Segment {
-    direction: Vec2,
-    length: f32,
-}
-
-/// A corner between two segments.
-#[derive(Clone, Copy)]
-struct Corner {
-    before: Segment,
-    after: Segment,
-}
-
-impl Corner {
-    fn cosine(self) -> f32 {
-        self.before.direction.dot(self.after.direction)
-    }
-
-    /// Whether a miter here would reach no further than `limit` half widths.
-    fn miters_within(self, limit: f32) -> bool {
-        (1.0 + self.cosine()) * limit * limit >= 2.0
-    }
-
-    fn join(self, style: Style) -> LineJoin {
-        match style.join {
-            _ if self.miters_within(GENTLE_MITER) => LineJoin::Miter,
-            Join::Miter if self.miters_within(MITER_LIMIT) => LineJoin::Miter,
-            Join::Miter | Join::Bevel => LineJoin::Bevel,
-            Join::Round => LineJoin::Round,
+impl<'a> Style<'a> {
+    pub(super) fn new(shape: &'a StrokeShape, tile: TileId) -> Self {
+        Self {
+            shape,
+            baked_half_width: shape.half_width(tile.z, tile.z.into()),
+            fan_room: if shape.baked.is_some() {
+                shape.widest_half_width(tile.z)
+            } else {
+                FAN_ROOM
+            },
+            units_per_metre: tile.fraction_per_metre() as f32 * TILE_EXTENT,
         }
     }
+}
 
-    /// Whether the shared inner vertex would slide past the middle of either segment.
-    fn is_tight(self, half_width: f32) -> bool {
-        let room = 0.5 * self.before.length.min(self.after.length);
-        let sine = self.before.direction.perp_dot(self.after.direction).abs();
-        !self.miters_within(4.0) || half_width * sine > room * (1.0 + self.cosine())
+/// A vertex before it is packed. Its fields are those of [`RibbonVertex`].
+#[derive(Clone, Copy)]
+pub(super) struct Point {
+    node: Node,
+    /// The height gained per tile coordinate along `node.direction`, in metres.
+    grade: f32,
+    extrusion: Vec2,
+    slide: Vec2,
+    max_half_width: f32,
+    distance_slide: f32,
+    across: i8,
+    along: i8,
+    cap: Cap,
+    is_pivot: bool,
+}
+
+impl Point {
+    /// A point beside a node. The segment from `from` to `to` gives the slope.
+    fn new(node: Node, [from, to]: [&Node; 2], extrusion: Vec2, across: i8) -> Self {
+        Self {
+            node: Node { direction: to.direction, ..node },
+            grade: (to.height_m - from.height_m) / to.length,
+            extrusion,
+            slide: Vec2::ZERO,
+            max_half_width: 0.0,
+            distance_slide: 0.0,
+            across,
+            along: 0,
+            cap: Cap::Round,
+            is_pivot: false,
+        }
+    }
+}
+
+pub(super) trait Pack: bytemuck::Pod {
+    fn pack(point: Point, style: &Style<'_>) -> Self;
+}
+
+impl Pack for StrokeVertex {
+    fn pack(Point { node, extrusion, across, along, cap, .. }: Point, _: &Style<'_>) -> Self {
+        let extrusion = to_i16(extrusion * Self::UNIT);
+        Self { center: to_i16(node.at), extrusion, across, along, cap: cap as i8, unused: 0 }
+    }
+}
+
+impl Pack for RibbonVertex {
+    fn pack(point: Point, style: &Style<'_>) -> Self {
+        let Point { node, max_half_width, distance_slide, across, along, cap, .. } = point;
+        let [extrusion, slide] =
+            [point.extrusion, point.slide].map(|vector| to_i16(vector * StrokeVertex::UNIT));
+        let unpacked = |vector: [i16; 2]| Vec2::from(vector.map(f32::from)) / StrokeVertex::UNIT;
+        let baked = style.baked_half_width;
+        let beyond = if cap == Cap::Butt { 0.0 } else { f32::from(along) * baked };
+        let position = node.at
+            + unpacked(extrusion) * baked
+            + unpacked(slide) * baked.min(max_half_width)
+            + node.direction * beyond;
+        let normal =
+            (-node.direction * point.grade * style.units_per_metre).extend(1.0).normalize() * 127.0;
+        Self {
+            position: position.into(),
+            height_m: node.height_m,
+            distance: node.distance,
+            extrusion,
+            slide,
+            max_half_width,
+            distance_slide,
+            across,
+            along,
+            cap: cap as i8,
+            is_pivot: point.is_pivot.into(),
+            normal: normal.extend(0.0).to_array().map(|part| part as i8),
+        }
+    }
+}
+
+/// A corner at the middle one of three nodes.
+#[derive(Clone, Copy)]
+struct Corner<'a> {
+    nodes: [&'a Node; 3],
+    cosine: f32,
+    /// The side of the line that is on the outside: -1 or 1.
+    outside: i8,
+    /// How far the stretches draw back, in half widths, and up to which half width.
+    setback: Option<(f32, f32)>,
+}
+
+impl<'a> Corner<'a> {
+    fn new(nodes: [&'a Node; 3], style: &Style<'_>) -> Self {
+        let [_, at, next] = nodes;
+        let (cosine, sine) =
+            (at.direction.dot(next.direction), at.direction.perp_dot(next.direction));
+        let mut corner =
+            Self { nodes, cosine, outside: if sine > 0.0 { -1 } else { 1 }, setback: None };
+        if style.shape.has_fans && corner.miters_within(SHARPEST_FAN) {
+            let tangent = sine.abs() / (1.0 + cosine);
+            let max_half_width = (0.5 * at.length.min(next.length) / tangent).min(1e9);
+            corner.setback =
+                (max_half_width >= style.fan_room).then_some((tangent, max_half_width));
+        }
+        corner
+    }
+
+    fn miters_within(&self, limit: f32) -> bool {
+        (1.0 + self.cosine) * limit * limit >= 2.0
+    }
+
+    /// The end of the stretch before the corner (`way` is -1) or the start of the one after (1).
+    fn side(&self, way: i8, across: i8) -> Point {
+        let [previous, at, next] = self.nodes;
+        let segment = if way < 0 { [previous, at] } else { [at, next] };
+        let node =
+            if way < 0 { *at } else { Node { distance: next.distance - next.length, ..*at } };
+        let direction = segment[1].direction;
+        let point = Point::new(node, segment, direction.perp() * f32::from(across), across);
+        let Some((tangent, max_half_width)) = self.setback else { return point };
+        let distance_slide = f32::from(way) * tangent;
+        let (extrusion, slide) = if across == self.outside {
+            (point.extrusion, direction * distance_slide)
+        } else {
+            (Vec2::ZERO, self.miter() * f32::from(across))
+        };
+        Point { extrusion, slide, max_half_width, distance_slide, ..point }
+    }
+
+    /// The extrusion at which the two right-hand sides meet.
+    fn miter(&self) -> Vec2 {
+        (self.nodes[1].direction + self.nodes[2].direction).perp() / (1.0 + self.cosine)
     }
 }
 
 #[derive(Default)]
-pub(super) struct StrokeTessellator {
-    points: Vec<Vec2>,
-    segments: Vec<Segment>,
+pub(super) struct Stroker {
     lyon: lyon_stroke::StrokeTessellator,
-    shape: Shape<StrokeVertex>,
+    rim: Vec<Point>,
 }
 
-impl StrokeTessellator {
-    pub(super) fn line(
+/// Where the triangles of one line go.
+struct Output<'a, V> {
+    shape: &'a mut Shape<V>,
+    style: &'a Style<'a>,
+    /// The stretch that lyon is stroking, and the corners at its ends.
+    nodes: &'a [Node],
+    ends: [Option<Corner<'a>>; 2],
+}
+
+impl Stroker {
+    pub(super) fn line<V: Pack>(
         &mut self,
-        line: &[Vec2],
-        is_ring: bool,
-        style: Style,
-    ) -> &Shape<StrokeVertex> {
-        self.shape.clear();
-        self.points.clear();
-        snap_into(&mut self.points, line, is_ring);
-        if self.points.len() < 2 {
-            return &self.shape;
-        }
-        if is_ring {
-            self.points.push(self.points[0]);
-        }
-        self.segments.clear();
-        self.segments.extend(self.points.windows(2).map(|ends| {
-            let (direction, length) = (ends[1] - ends[0]).normalize_and_length();
-            Segment { direction, length }
-        }));
-
-        let last = self.segments.len();
+        Line { nodes, is_closed }: Line<'_>,
+        style: &Style<'_>,
+        shape: &mut Shape<V>,
+    ) {
+        shape.clear();
+        shape.top_m = nodes.iter().map(|node| node.height_m).fold(0.0, f32::max);
+        let last = nodes.len() - 1;
+        let closing =
+            is_closed.then(|| Corner::new([&nodes[last - 1], &nodes[last], &nodes[1]], style));
+        let mut out = Output { shape, style, nodes, ends: [None, closing] };
         let mut start = 0;
-        for index in 1..last {
-            let corner = Corner { before: self.segments[index - 1], after: self.segments[index] };
-            if corner.is_tight(style.half_width) {
-                self.stretch(start, index, style);
-                self.wedge(self.points[index], corner, style);
-                start = index;
+        for index in 1..=last {
+            let corner = nodes
+                .get(index + 1)
+                .map(|next| Corner::new([&nodes[index - 1], &nodes[index], next], style));
+            if corner.is_some_and(|corner| corner.miters_within(GENTLE_MITER)) {
+                continue;
             }
+            let corner = corner.or(closing);
+            (out.nodes, out.ends) = (&nodes[start..=index], [out.ends[1], corner]);
+            self.stretch(&mut out);
+            corner.inspect(|corner| self.join(corner, &mut out));
+            start = index;
         }
-        self.stretch(start, last, style);
-
-        let (before, after) = (self.segments[last - 1], self.segments[0]);
-        if is_ring {
-            self.wedge(self.points[0], Corner { before, after }, style);
-        } else {
-            self.cap(self.points[0], after.direction, -1, style.cap);
-            self.cap(self.points[last], before.direction, 1, style.cap);
+        if !is_closed {
+            out.cap(nodes[0], [&nodes[0], &nodes[1]], -1, style.shape.cap);
+            out.cap(nodes[last], [&nodes[last - 1], &nodes[last]], 1, style.shape.cap);
         }
-        &self.shape
     }
 
-    /// Has lyon stroke the points from `first` to `last`, with butt ends.
-    fn stretch(&mut self, first: usize, last: usize, style: Style) {
-        // No corner here is tight, so any width up to the widest gives the same triangles. lyon
-        // finds normals by subtracting positions, which needs the width well above their rounding.
-        let half_width = style.half_width.max(0.5);
-        let options = StrokeOptions::default()
-            .with_line_width(2.0 * half_width)
-            .with_tolerance((ARC_TOLERANCE * half_width).min(1.0));
-        let mut path = self.lyon.builder(&options, &mut self.shape);
-        path.begin(self.points[first].to_array().into());
-        for index in first + 1..=last {
-            if index < last {
-                let corner =
-                    Corner { before: self.segments[index - 1], after: self.segments[index] };
-                path.inner_mut().set_line_join(corner.join(style));
-            }
-            path.line_to(self.points[index].to_array().into());
-        }
+    fn stretch<V: Pack>(&mut self, out: &mut Output<'_, V>) {
+        // At this width no gentle corner outgrows a segment, and only the normals are kept.
+        let options = StrokeOptions::default().with_line_width(4.0).with_line_join(LineJoin::Miter);
+        let nodes = out.nodes;
+        // lyon finds normals by subtracting positions, which is the more exact the smaller they are.
+        let point = |node: &Node| (node.at - nodes[0].at).to_array().into();
+        let mut path = self.lyon.builder(&options, out);
+        path.begin(point(&nodes[0]));
+        nodes[1..].iter().for_each(|node| _ = path.line_to(point(node)));
         path.end(false);
-        // The only errors are those of the output, and `Shape` has none.
+        // The only errors are those of the output, and ours has none.
         _ = path.build();
     }
 
-    fn wedge(&mut self, at: Vec2, corner: Corner, style: Style) {
-        let (before, after) = (corner.before.direction, corner.after.direction);
-        let join = corner.join(style);
-        if join == LineJoin::Round {
-            return self.cap(at, before, 1, Cap::Round);
+    fn join<V: Pack>(&mut self, corner: &Corner<'_>, out: &mut Output<'_, V>) {
+        let ([previous, at, next], shape, outside) =
+            (corner.nodes, out.style.shape, corner.outside);
+        if shape.join == Join::Round && !shape.has_fans {
+            return out.cap(*at, [previous, at], 1, Cap::Round);
         }
-        let outside: i8 = if before.perp_dot(after) > 0.0 { -1 } else { 1 };
-        let [from, to] = [before, after].map(|direction| direction.perp() * f32::from(outside));
-        let mut add = |extrusion, across| self.shape.push_vertex(side(at, extrusion, across));
-        let [center, from_index, to_index] =
-            [add(Vec2::ZERO, 0), add(from, outside), add(to, outside)];
-        if join == LineJoin::Miter {
-            let tip = add((from + to) / (1.0 + corner.cosine()), outside);
-            self.shape.triangles.extend([center, from_index, tip, center, tip, to_index]);
-        } else {
-            self.shape.triangles.extend([center, from_index, to_index]);
+        let [from, to] = [-1, 1].map(|way| corner.side(way, outside));
+        let on_rim = |extrusion| Point::new(*at, [previous, at], extrusion, outside);
+        self.rim.clear();
+        self.rim.push(from);
+        self.rim.extend(corner.setback.map(|_| on_rim(from.extrusion)));
+        match shape.join {
+            Join::Miter if corner.miters_within(shape.miter_limit) => {
+                self.rim.push(on_rim(corner.miter() * f32::from(outside)))
+            }
+            Join::Round => {
+                let angle = corner.cosine.clamp(-1.0, 1.0).acos();
+                let steps = (angle / ARC_STEP).ceil();
+                let turn = |step: u8| {
+                    Vec2::from_angle(-f32::from(outside) * angle * f32::from(step) / steps)
+                };
+                self.rim
+                    .extend((1..steps as u8).map(|step| on_rim(turn(step).rotate(from.extrusion))));
+            }
+            Join::Miter | Join::Bevel => {}
         }
+        self.rim.extend(corner.setback.map(|_| on_rim(to.extrusion)));
+        self.rim.push(Point { node: Node { distance: at.distance, ..to.node }, ..to });
+
+        let pivot = match corner.setback {
+            Some((tangent, max_half_width)) => {
+                // The texture's length is shared out along the rim, from one setback to the other.
+                let reach = |point: &Point| point.extrusion + point.slide;
+                let whole: f32 =
+                    self.rim.windows(2).map(|ends| reach(&ends[0]).distance(reach(&ends[1]))).sum();
+                let (mut passed, mut before) = (0.0, reach(&from));
+                for point in &mut self.rim {
+                    passed += reach(point).distance(std::mem::replace(&mut before, reach(point)));
+                    point.distance_slide = tangent * (2.0 * passed / whole.max(1e-6) - 1.0);
+                    point.max_half_width = max_half_width;
+                }
+                Point { distance_slide: 0.0, ..corner.side(-1, -outside) }
+            }
+            // A little inside the centre, so that rounding opens no crack beside the wedge.
+            None => Point {
+                across: 0,
+                ..on_rim((next.direction - at.direction).normalize_or_zero() * 0.04)
+            },
+        };
+        let pivot = out.add(Point { is_pivot: true, ..pivot });
+        self.rim.iter().for_each(|&point| _ = out.add(point));
+        let rim = pivot + 1..pivot + self.rim.len() as u32;
+        out.shape.triangles.extend(rim.flat_map(|index| [pivot, index, index + 1]));
+    }
+}
+
+impl<V: Pack> Output<'_, V> {
+    fn add(&mut self, point: Point) -> u32 {
+        self.shape.push_vertex(V::pack(point, self.style))
     }
 
-    fn cap(&mut self, at: Vec2, direction: Vec2, along: i8, cap: Cap) {
+    fn cap(&mut self, node: Node, segment: [&Node; 2], along: i8, cap: Cap) {
         let [a, b, c, d] = [(-1, 0), (1, 0), (-1, along), (1, along)].map(|(across, along)| {
-            let corner = side(at, direction.perp() * f32::from(across), across);
-            self.shape.push_vertex(StrokeVertex { along, cap: cap as i8, ..corner })
+            let side =
+                Point::new(node, segment, segment[1].direction.perp() * f32::from(across), across);
+            self.add(Point { along, cap, ..side })
         });
         self.shape.triangles.extend([a, b, c, c, b, d]);
     }
 }
 
-fn side(center: Vec2, extrusion: Vec2, across: i8) -> StrokeVertex {
-    let extrusion = to_i16(extrusion * StrokeVertex::UNIT);
-    StrokeVertex { center: to_i16(center), extrusion, across, along: 0, cap: 0, unused: 0 }
+impl<V> GeometryBuilder for Output<'_, V> {
+    fn add_triangle(&mut self, a: VertexId, b: VertexId, c: VertexId) {
+        self.shape.add_triangle(a, b, c);
+    }
 }
 
-impl StrokeGeometryBuilder for Shape<StrokeVertex> {
+impl<V: Pack> StrokeGeometryBuilder for Output<'_, V> {
     fn add_stroke_vertex(
         &mut self,
         vertex: lyon_stroke::StrokeVertex<'_, '_>,
     ) -> Result<VertexId, GeometryBuilderError> {
-        let (center, normal) = (vertex.position_on_path().to_array(), vertex.normal().to_array());
+        let VertexSource::Endpoint { id } = vertex.source() else {
+            return Err(GeometryBuilderError::InvalidVertex);
+        };
+        let (index, nodes) = (id.to_usize(), self.nodes);
         let across = if vertex.side() == Side::Positive { 1 } else { -1 };
-        Ok(VertexId(self.push_vertex(side(center.into(), normal.into(), across))))
+        let segment = [&nodes[index.max(1) - 1], &nodes[index.max(1)]];
+        // The ends are worked out as the caps and corners work them out, so that they meet exactly.
+        let point = match self.ends {
+            [Some(corner), _] if index == 0 => corner.side(1, across),
+            [_, Some(corner)] if index + 1 == nodes.len() => corner.side(-1, across),
+            _ if index == 0 || index + 1 == nodes.len() => Point::new(
+                nodes[index],
+                segment,
+                segment[1].direction.perp() * f32::from(across),
+                across,
+            ),
+            _ => Point::new(nodes[index], segment, vertex.normal().to_array().into(), across),
+        };
+        Ok(VertexId(self.add(point)))
     }
 }

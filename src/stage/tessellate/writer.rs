@@ -3,7 +3,7 @@
 use bytemuck::Pod;
 
 use crate::geo::Rect;
-use crate::stage::{Chunk, TileMeshes};
+use crate::stage::{Chunk, Mesh, TileMeshes};
 
 /// How many vertices one base offset can reach. Index 65535 is left out, as it restarts strips.
 const SEGMENT_VERTICES: usize = u16::MAX as usize;
@@ -15,11 +15,13 @@ pub(super) struct Shape<V> {
     pub(super) vertices: Vec<V>,
     pub(super) triangles: Vec<u32>,
     pub(super) edges: Vec<u32>,
+    /// The height of its highest vertex.
+    pub(super) top_m: f32,
 }
 
 impl<V> Default for Shape<V> {
     fn default() -> Self {
-        Self { vertices: Vec::new(), triangles: Vec::new(), edges: Vec::new() }
+        Self { vertices: Vec::new(), triangles: Vec::new(), edges: Vec::new(), top_m: 0.0 }
     }
 }
 
@@ -28,6 +30,7 @@ impl<V> Shape<V> {
         self.vertices.clear();
         self.triangles.clear();
         self.edges.clear();
+        self.top_m = 0.0;
     }
 
     pub(super) fn push_vertex(&mut self, vertex: V) -> u32 {
@@ -50,6 +53,7 @@ impl MeshWriter {
         if shape.triangles.is_empty() {
             return;
         }
+        let bounds = (bounds, shape.top_m);
         if shape.vertices.len() <= SEGMENT_VERTICES {
             return self.append_small(&shape.vertices, &shape.triangles, &shape.edges, bounds);
         }
@@ -68,7 +72,7 @@ impl MeshWriter {
         vertices: &[V],
         triangles: &[u32],
         edges: &[u32],
-        bounds: Rect,
+        (bounds, top_m): (Rect, f32),
     ) {
         let end = self.vertices.len();
         let index_from = |segment: u32| (end - segment as usize) / size_of::<V>();
@@ -79,7 +83,7 @@ impl MeshWriter {
         if !open.is_some_and(has_room) {
             let [triangles, edges] = [&self.triangles, &self.edges].map(|list| list.len() as u32);
             let (triangles, edges) = (triangles..triangles, edges..edges);
-            self.chunks.push(Chunk { bounds, vertices_at, triangles, edges });
+            self.chunks.push(Chunk { bounds, top_m, vertices_at, triangles, edges });
         }
 
         let base = index_from(vertices_at) as u32;
@@ -87,7 +91,7 @@ impl MeshWriter {
         self.triangles.extend(triangles.iter().map(|index| (base + index) as u16));
         self.edges.extend(edges.iter().map(|index| (base + index) as u16));
         if let Some(chunk) = self.chunks.last_mut() {
-            chunk.bounds = chunk.bounds.union(bounds);
+            (chunk.bounds, chunk.top_m) = (chunk.bounds.union(bounds), chunk.top_m.max(top_m));
             chunk.triangles.end = self.triangles.len() as u32;
             chunk.edges.end = self.edges.len() as u32;
         }
@@ -98,10 +102,10 @@ impl MeshWriter {
     }
 
     /// Joins vertices, triangles and edges in that order, and points the chunks at the result.
-    pub(super) fn end_tile(&mut self, mut meshes: Vec<Vec<Chunk>>) -> TileMeshes {
+    pub(super) fn end_tile(&mut self, mut meshes: Vec<Mesh>) -> TileMeshes {
         let triangles_at = (self.vertices.len() / size_of::<u16>()) as u32;
         let edges_at = triangles_at + self.triangles.len() as u32;
-        for Chunk { triangles, edges, .. } in meshes.iter_mut().flatten() {
+        for Chunk { triangles, edges, .. } in meshes.iter_mut().flat_map(|mesh| &mut mesh.chunks) {
             *triangles = triangles.start + triangles_at..triangles.end + triangles_at;
             *edges = edges.start + edges_at..edges.end + edges_at;
         }

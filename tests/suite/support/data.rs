@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
-use hairpin::Scene;
 use hairpin::geo::TileId;
 use hairpin::source::TileSource;
+use hairpin::{Scene, SceneFile};
 
 /// The path of a file or folder, which must exist.
 pub fn path(name: &str) -> String {
@@ -16,7 +16,7 @@ pub fn path(name: &str) -> String {
 
 /// Every tile within an archive's bounds, as it is stored.
 pub fn tiles(name: &str) -> Vec<(TileId, Vec<u8>)> {
-    let source = TileSource::open_blocking(&path(name)).unwrap();
+    let source = TileSource::open_url(&path(name)).unwrap();
     let bounds = source.info.bounds.unwrap();
     let mut tiles = Vec::new();
     for z in source.info.min_zoom..=source.info.max_zoom {
@@ -36,5 +36,9 @@ pub fn tiles(name: &str) -> Vec<(TileId, Vec<u8>)> {
 /// The areas, roads and building footprints of an OpenMapTiles source.
 pub fn street_scene(url: &str) -> Scene {
     let file = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/scenes/openmaptiles.toml");
-    Scene::load(file, &[format!("source.streets.url={url}").parse().unwrap()]).unwrap()
+    SceneFile::read(file)
+        .unwrap()
+        .with([format!("source.streets.url={url}").parse().unwrap()])
+        .scene()
+        .unwrap()
 }

@@ -56,6 +56,16 @@ impl Map {
         self.host.render_now(self.view).unwrap().into()
     }
 
+    pub fn edit(&mut self, edit: impl FnOnce(&mut Scene)) {
+        self.host.engine().edit_scene(edit).unwrap();
+    }
+
+    /// A complete frame of another scene.
+    pub fn shoot_scene(&mut self, scene: Scene, camera: Camera) -> Shot {
+        self.host.engine().set_scene(scene).unwrap();
+        self.shoot(camera)
+    }
+
     pub fn stats(&mut self) -> Stats {
         self.host.engine().stats()
     }
@@ -78,6 +88,14 @@ pub const WHITE: [u8; 4] = [255; 4];
 pub const RED: [u8; 4] = [255, 0, 0, 255];
 pub const BLUE: [u8; 4] = [0, 0, 255, 255];
 
+#[track_caller]
+pub fn assert_near(found: [u8; 4], expected: [u8; 4], tolerance: u8) {
+    assert!(
+        (0..4).all(|i| found[i].abs_diff(expected[i]) <= tolerance),
+        "{found:?} is not {expected:?}"
+    );
+}
+
 impl From<Picture<'_>> for Shot {
     fn from(picture: Picture<'_>) -> Self {
         Self { size: picture.size_px, pixels: picture.pixels.into(), report: picture.report }
@@ -94,6 +112,10 @@ impl Shot {
         let center =
             |i: u32| DVec2::new((i % self.size[0]).into(), (i / self.size[0]).into()) + 0.5;
         (0..).map(center).zip(self.pixels.iter().copied())
+    }
+
+    pub fn at_point(&self, point: DVec2) -> [u8; 4] {
+        self.at(point.x as u32, point.y as u32)
     }
 
     pub fn count(&self, color: [u8; 4]) -> usize {

@@ -2,4 +2,5 @@
 
 pub mod data;
 pub mod gpu;
+pub mod hills;
 pub mod world;

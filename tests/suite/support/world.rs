@@ -6,6 +6,7 @@ use hairpin::source::mvt::GeometryKind;
 use hairpin::source::mvt_writer::LayerWriter;
 use hairpin::{Camera, Color, Encoding, LonLat, Renderer, Scene, Source};
 use image::{ImageFormat, RgbImage};
+use serde_json::json;
 
 /// A tile in the Alps, about 1.7 km wide.
 pub const HOME: TileId = TileId::new(14, 8504, 5832);
@@ -23,6 +24,43 @@ pub fn above(tile: TileId) -> Camera {
         ..Camera::default()
     }
 }
+
+/// A GeoJSON position, from the pixel of `HOME` at its own zoom and perhaps a height.
+pub fn position(px: &[f64]) -> Vec<f64> {
+    let LonLat { lon, lat } = LonLat::from_world(within(HOME, px[0] / 512.0, px[1] / 512.0));
+    [lon, lat].into_iter().chain(px.get(2).copied()).collect()
+}
+
+/// A GeoJSON source of lines through such pixels.
+pub fn lines<const N: usize>(lines: &[&[[f64; N]]]) -> Source {
+    let positions = |line: &&[[f64; N]]| line.iter().map(|px| position(px)).collect::<Vec<_>>();
+    let coordinates: Vec<_> = lines.iter().map(positions).collect();
+    Source::geojson(json!({ "type": "MultiLineString", "coordinates": coordinates }).to_string())
+}
+
+/// A GeoJSON source of rectangles between such pixels, each with its properties.
+pub fn boxes(boxes: &[([f64; 4], serde_json::Value)]) -> Source {
+    let feature = |&([left, top, right, bottom], ref properties): &([f64; 4], _)| {
+        let ring = [[left, top], [right, top], [right, bottom], [left, bottom], [left, top]]
+            .map(|px| position(&px));
+        json!({ "type": "Feature", "properties": properties, "geometry": { "type": "Polygon", "coordinates": [ring] } })
+    };
+    let features: Vec<_> = boxes.iter().map(feature).collect();
+    Source::geojson(json!({ "type": "FeatureCollection", "features": features }).to_string())
+}
+
+/// A white scene with one renderer of the source `tiles`.
+pub fn scene_of(source: Source, renderer: Renderer) -> Scene {
+    Scene::new().background(Color::hex(0xffffff)).source("tiles", source).renderer(renderer)
+}
+
+/// A red stroke renderer of the source `tiles`.
+pub fn red_stroke(stroke: hairpin::Stroke) -> Renderer {
+    Renderer::stroke("tiles", "line", stroke).color(Color::hex(0xff0000))
+}
+
+/// Shows `HOME` exactly, from `above` it.
+pub const ONE_TILE: hairpin::Viewport = hairpin::Viewport::new(512, 512);
 
 /// A clockwise ring, in a layer's 4096 units.
 pub fn rectangle([left, top]: [i32; 2], [right, bottom]: [i32; 2]) -> Vec<[i32; 2]> {

@@ -1,0 +1,187 @@
+//! The fog, the sky and the light of one frame.
+
+use glam::{DVec2, DVec3, Vec2, Vec3};
+
+use crate::geo::{Camera, EQUATOR_M, Projection, world_per_metre};
+use crate::scene::{Color, Length, Renderer, Scene};
+use crate::shaders::{Backdrop, View};
+
+/// Under a sky with no draw distance, the map ends this many times as far away as its centre.
+const DEFAULT_DISTANCE: f64 = 16.0;
+/// With terrain it reaches at least this many true metres, so that mountains stay in view.
+const DEFAULT_TERRAIN_DISTANCE_M: f64 = 45_000.0;
+/// The range of the sine of the elevation that each of the sky's two gradients spans.
+const GRADIENT_SINES: f32 = 0.3;
+
+/// Where things start to fade and where they are gone, in Web Mercator metres along the ground.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Fog {
+    pub(super) start_m: f64,
+    pub(super) end_m: f64,
+}
+
+impl Fog {
+    /// As the shaders take it. Zeros stand for no fog.
+    pub(super) fn uniform(fog: Option<Self>) -> [f32; 2] {
+        fog.map_or([0.0; 2], |Self { start_m, end_m }| {
+            [start_m as f32, (1.0 / (end_m - start_m).max(end_m * 1e-5)) as f32]
+        })
+    }
+
+    /// The draw distance in world units.
+    pub(super) fn reach(self) -> f64 {
+        self.end_m / EQUATOR_M
+    }
+
+    /// Whether it touches anything this far away in world units.
+    pub(super) fn touches(self, distance: f64) -> bool {
+        distance * EQUATOR_M > self.start_m
+    }
+}
+
+pub(super) struct Atmosphere<'a> {
+    scene: &'a Scene,
+    camera: &'a Camera,
+    /// The draw distance of a scene that has a sky and states none.
+    default_m: Option<f64>,
+    pub(super) map: Option<Fog>,
+    pub(super) ground: Option<Fog>,
+}
+
+impl<'a> Atmosphere<'a> {
+    /// `relief` is how much of the terrain's true heights shows.
+    pub(super) fn new(
+        scene: &'a Scene,
+        camera: &'a Camera,
+        projection: &Projection,
+        relief: f64,
+    ) -> Self {
+        let mountains =
+            DEFAULT_TERRAIN_DISTANCE_M * world_per_metre(camera.center.lat) * relief.min(1.0);
+        let default_m = scene
+            .sky
+            .map(|_| (DEFAULT_DISTANCE * projection.distance()).max(mountains) * EQUATOR_M);
+        let mut atmosphere = Self { scene, camera, default_m, map: None, ground: None };
+        atmosphere.map = atmosphere.fog(None, None);
+        atmosphere.ground = atmosphere.fog(scene.sky.and_then(|sky| sky.horizon_distance), None);
+        atmosphere
+    }
+
+    fn fog(&self, draw_distance: Option<Length>, fog_depth: Option<Length>) -> Option<Fog> {
+        let metres = |length: Length| length.metres_at(self.camera.zoom);
+        let stated_m = draw_distance.or(self.scene.draw_distance).map(metres);
+        let end_m = stated_m.or(self.default_m)?;
+        // A distance that is only a default gets a long haze, and a stated one stays clear longer.
+        let share = if stated_m.is_some() { 0.25 } else { 0.8 };
+        let depth_m = fog_depth.or(self.scene.fog_depth).map_or(share * end_m, metres);
+        Some(Fog { start_m: end_m - depth_m, end_m })
+    }
+
+    pub(super) fn of(&self, renderer: &Renderer) -> Option<Fog> {
+        self.fog(renderer.draw_distance, renderer.fog_depth)
+    }
+
+    /// What a drape's shaders may know, which is nothing that follows the camera.
+    pub(super) fn drape_view(&self, size_px: [u32; 2]) -> View {
+        let light = self.scene.light;
+        let (heading, climb) = (
+            Vec2::from_angle(light.azimuth.to_radians()),
+            Vec2::from_angle(light.elevation.to_radians()),
+        );
+        View {
+            light: Vec3::new(heading.y * climb.x, -heading.x * climb.x, climb.y).extend(0.0).into(),
+            light_color: light.color.premultiplied(),
+            half_size_px: size_px.map(|px| px as f32 / 2.0),
+            ..View::default()
+        }
+    }
+
+    /// `ground_z` is the height of the map's centre, where the sky's ground lies.
+    pub(super) fn view(
+        &self,
+        projection: &Projection,
+        size_px: [u32; 2],
+        ground_z: f64,
+        relief: f64,
+    ) -> View {
+        let (scene, eye) = (self.scene, projection.eye());
+        let eye_height_m = (eye.z - ground_z) * EQUATOR_M;
+        let [north_edge, south_edge] =
+            edges_px(projection, size_px, ground_z).map(|edge| edge.extend(0.0).as_vec4().into());
+        let to_ray = (projection.to_ray() / projection.distance()).as_mat3();
+        let turns = scene.terrain.as_ref().is_some_and(|terrain| terrain.rotate_light);
+        let mut view = View {
+            to_clip: projection
+                .to_clip(eye, DVec3::splat(1.0 / EQUATOR_M))
+                .as_mat4()
+                .to_cols_array_2d(),
+            to_ray: [0, 1, 2].map(|column| to_ray.col(column).extend(0.0).into()),
+            background: scene.background.premultiplied(),
+            // Without a sky, things fade into the background, and above the horizon into nothing.
+            sky_horizon: scene.background.premultiplied(),
+            horizon: [0.0, 1e4],
+            north_edge,
+            south_edge,
+            fog: Fog::uniform(self.map),
+            ground_fog: Fog::uniform(self.ground),
+            light_turn: DVec2::from_angle(if turns {
+                self.camera.bearing.to_radians()
+            } else {
+                0.0
+            })
+            .as_vec2()
+            .into(),
+            eye_height: eye_height_m as f32,
+            rise: (world_per_metre(self.camera.center.lat) * EQUATOR_M) as f32,
+            altitude_scale: relief as f32,
+            ..self.drape_view(size_px)
+        };
+        if let (Some(sky), Some(fog)) = (scene.sky, self.ground) {
+            let colors = [sky.sky, sky.sky_horizon, sky.ground, sky.ground_horizon];
+            [view.sky, view.sky_horizon, view.ground, view.ground_horizon] =
+                colors.map(|color: Color| color.with_alpha(1.0).premultiplied());
+            view.horizon =
+                [(-eye_height_m / eye_height_m.hypot(fog.end_m)) as f32, 1.0 / GRADIENT_SINES];
+            view.has_sky = 1.0;
+        }
+        view
+    }
+
+    /// For a flat map: the colour to clear to, and the part of the picture that needs more than it.
+    pub(super) fn flat_backdrop(
+        &self,
+        projection: &Projection,
+        view: &View,
+    ) -> ([f32; 4], Option<Backdrop>) {
+        const ROWS: u8 = 32;
+        let (to_ray, eye_z) = (projection.to_ray(), projection.eye().z);
+        let clear = over(view.background, view.ground);
+        let is_plain = |corner: DVec3| {
+            let (ray, at) = (to_ray * corner, corner.as_vec3());
+            let in_world = [view.north_edge, view.south_edge]
+                .iter()
+                .all(|edge| Vec3::from_slice(edge).dot(at) >= 0.0);
+            let in_fog = self
+                .ground
+                .is_some_and(|fog| fog.touches(eye_z * ray.truncate().length() / -ray.z));
+            let in_gradient = view.background[3] < 1.0
+                && ray.normalize().z as f32 > view.horizon[0] - GRADIENT_SINES;
+            in_world && (self.scene.sky.is_none() || !(in_fog || in_gradient))
+        };
+        let row = |index: u8| 1.0 - 2.0 * f64::from(index) / f64::from(ROWS);
+        let is_row_plain =
+            |&index: &u8| [-1.0, 1.0].into_iter().all(|x| is_plain(DVec3::new(x, row(index), 1.0)));
+        let first_other = (0..=ROWS).find(|index| !is_row_plain(index));
+        (clear, first_other.map(|index| Backdrop { bottom: row(index.saturating_sub(1)) as f32 }))
+    }
+}
+
+fn over(top: [f32; 4], bottom: [f32; 4]) -> [f32; 4] {
+    std::array::from_fn(|channel| top[channel] + bottom[channel] * (1.0 - top[3]))
+}
+
+/// The edges of the world, as lines that give distances in pixels.
+fn edges_px(projection: &Projection, size_px: [u32; 2], ground_z: f64) -> [DVec3; 2] {
+    let half_size = DVec2::from(size_px.map(f64::from)) / 2.0;
+    projection.ground_edges(ground_z).map(|edge| edge / (edge.truncate() / half_size).length())
+}

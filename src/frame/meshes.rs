@@ -1,0 +1,194 @@
+//! Places one tile on a canvas, and draws the visible chunks of its meshes.
+
+use glam::{DMat4, DVec2, DVec3, Mat4, Vec2, Vec3, Vec4};
+
+use super::cover::ground_distances;
+use super::look::{Look, Painted};
+use super::plan::{Op, Style};
+use super::program::Role;
+use super::tiles::{Ground, Piece};
+use crate::geo::{Cell, EQUATOR_M, Projection, Rect, TILE_EXTENT, TileId, world_size_px};
+use crate::shaders::Placement;
+use crate::stage::Chunk;
+
+/// Antialiasing reaches less far than this from any geometry.
+const FRINGE_PX: f32 = 2.0;
+const EXTENT: f64 = TILE_EXTENT as f64;
+
+/// What a canvas is seen through.
+#[derive(Clone, Copy)]
+pub(super) enum Lens<'a> {
+    /// A view's camera.
+    Camera(&'a Projection),
+    /// Straight down on exactly one cell.
+    Drape(TileId),
+}
+
+impl Lens<'_> {
+    /// From a cell, `extent` units wide, and heights in Web Mercator metres to clip space.
+    pub(super) fn to_clip(self, cell: Cell, extent: f64) -> DMat4 {
+        match self {
+            Self::Camera(projection) => {
+                let scale = DVec2::splat(cell.tile.size() / extent).extend(1.0 / EQUATOR_M);
+                projection.to_clip(cell.origin().extend(0.0), scale)
+            }
+            Self::Drape(patch) => {
+                let (corner, size) = cell.tile.within(patch);
+                DMat4::from_translation((2.0 * corner - 1.0).extend(Projection::NEAR))
+                    * DMat4::from_scale(DVec2::splat(2.0 * size / extent).extend(0.0))
+            }
+        }
+    }
+}
+
+/// A tile on a canvas.
+pub(super) struct Placed<'a> {
+    pub(super) cell: Cell,
+    pub(super) piece: Piece<'a>,
+    pub(super) mask: u8,
+    placement: Placement,
+    ground: Option<Ground>,
+    /// The lowest and highest ground, and the height of a true metre, in Web Mercator metres.
+    ground_range: [f32; 2],
+    rise: f32,
+    /// The canvas's four sides as planes, positive inside.
+    sides: [Vec4; 4],
+    /// How far its furthest point is along the ground, in world units.
+    furthest: f64,
+}
+
+impl<'a> Placed<'a> {
+    pub(super) fn new(
+        piece: Piece<'a>,
+        wrap: i32,
+        mask: u8,
+        lens: Lens<'_>,
+        size_px: [u32; 2],
+        zoom: f64,
+    ) -> Self {
+        let cell = Cell { tile: piece.tile, wrap };
+        let (size, to_clip) = (cell.tile.size(), lens.to_clip(cell, EXTENT).as_mat4());
+        let (eye, furthest) = match lens {
+            Lens::Camera(projection) => {
+                let eye = projection.eye();
+                (
+                    ((eye.truncate() - cell.origin()) / size * EXTENT).extend(eye.z * EQUATOR_M),
+                    ground_distances(projection, cell)[1],
+                )
+            }
+            Lens::Drape(_) => (DVec3::Z, 0.0),
+        };
+        let (corner, share) = piece.region.within(piece.tile);
+        let placement = Placement {
+            to_clip: to_clip.to_cols_array_2d(),
+            eye: eye.as_vec3().into(),
+            metres_per_unit: (size * EQUATOR_M / EXTENT) as f32,
+            region: (corner.extend(share) * EXTENT).as_vec3().into(),
+            units_per_px: (EXTENT / (world_size_px(zoom) * size)) as f32,
+            ..Placement::default()
+        };
+        let sides = sides(to_clip, size_px);
+        Self {
+            cell,
+            piece,
+            mask,
+            placement,
+            ground: None,
+            ground_range: [0.0; 2],
+            rise: 0.0,
+            sides,
+            furthest,
+        }
+    }
+
+    /// Makes room for heights of `rise` Web Mercator metres to the metre, on ground of which
+    /// `relief` shows.
+    pub(super) fn stand_on(&mut self, ground: Option<Ground>, rise: f32, relief: f32) {
+        self.rise = rise;
+        if let Some(Ground { tile, heights, .. }) = &ground {
+            let ((corner, size), cells) = (self.cell.tile.within(*tile), f64::from(heights.cells));
+            self.placement.ground_origin = (corner * cells).as_vec2().into();
+            self.placement.cells_per_unit = (size * cells / EXTENT) as f32;
+            self.placement.ground_scale = [heights.lowest_m, heights.step_m];
+            self.ground_range =
+                heights.range_m(corner, size).map(|metres| metres as f32 * rise * relief);
+        }
+        self.rise *= relief.max(1.0);
+        self.ground = ground;
+    }
+
+    fn is_visible(&self, chunk: &Chunk, reach: f32) -> bool {
+        let Rect { min, max } = chunk.bounds.grown(reach);
+        let (min, max) = (
+            min.extend(self.ground_range[0]),
+            max.extend(self.ground_range[1].max(0.0) + chunk.top_m * self.rise),
+        );
+        let furthest = |normal: Vec3| (normal * min).max(normal * max).element_sum();
+        self.sides.iter().all(|side| furthest(side.truncate()) + side.w >= 0.0)
+    }
+}
+
+fn sides(to_clip: Mat4, size_px: [u32; 2]) -> [Vec4; 4] {
+    let widened = 1.0 + 2.0 * FRINGE_PX / Vec2::from(size_px.map(|px| px as f32));
+    let (x, y, w) = (to_clip.row(0) / widened.x, to_clip.row(1) / widened.y, to_clip.row(3));
+    [w + x, w - x, w + y, w - y]
+}
+
+/// Appends every step of a pass, for each of its source's tiles.
+pub(super) fn draw(
+    painted: &Painted<'_>,
+    look: &Look<'_>,
+    tiles: &[Placed<'_>],
+    ops: &mut Vec<Op>,
+) {
+    for &(role, styles) in &painted.steps {
+        let mut current: Option<Style> = None;
+        for placed in tiles {
+            let Some(mesh) = placed.piece.mesh(painted.pass) else { continue };
+            let reach = painted.reach_px * placed.placement.units_per_px;
+            let start = ops.len();
+            for chunk in mesh.chunks.iter().filter(|chunk| placed.is_visible(chunk, reach)) {
+                let is_outline = role == Role::Edge && !painted.pass.shape().is_solid();
+                push_range(
+                    &mut *ops,
+                    start,
+                    chunk.vertices_at,
+                    if is_outline { &chunk.edges } else { &chunk.triangles },
+                );
+            }
+            if ops.len() == start {
+                continue;
+            }
+            let is_fogged = [painted.fog, look.ground_fog]
+                .into_iter()
+                .flatten()
+                .any(|fog| fog.touches(placed.furthest));
+            let style = styles[usize::from(is_fogged)];
+            let repeats =
+                placed.cell.tile.bounds().min * EQUATOR_M * DVec2::from(painted.pattern_scale);
+            let placement = Placement {
+                pattern_origin: repeats.fract().as_vec2().into(),
+                baked_half_width: mesh.baked_half_width,
+                ..placed.placement
+            };
+            let heights = placed.ground.as_ref().map(|ground| ground.handle);
+            let tile =
+                Op::Tile { tile: placed.piece.handle, heights, mask: placed.mask, placement };
+            let style = (current.replace(style) != Some(style)).then_some(Op::Style(style));
+            ops.splice(start..start, style.into_iter().chain([tile]));
+        }
+    }
+}
+
+/// Appends a draw, or lengthens the last one after `start` if it runs straight on.
+fn push_range(ops: &mut Vec<Op>, start: usize, at: u32, range: &std::ops::Range<u32>) {
+    match ops[start..].last_mut() {
+        _ if range.is_empty() => {}
+        Some(Op::Mesh { vertices_at, indices })
+            if (*vertices_at, indices.end) == (at, range.start) =>
+        {
+            indices.end = range.end
+        }
+        _ => ops.push(Op::Mesh { vertices_at: at, indices: range.clone() }),
+    }
+}

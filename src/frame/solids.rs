@@ -1,0 +1,73 @@
+//! Plans what stands up from the map: buildings and 3D lines.
+
+use super::flat;
+use super::look::Look;
+use super::meshes::{self, Lens, Placed};
+use super::plan::Op;
+use super::program::Role;
+use super::terrain::Stance;
+use super::tiles::Demand;
+use crate::pipeline::SourceId;
+use crate::shaders::View;
+
+/// Tiles are looked for as if something this tall stood on each, so that a tower whose foot is
+/// below the picture's edge does not vanish.
+const HEADROOM_M: f64 = 350.0;
+
+/// Each source's tiles, standing on their ground.
+pub(super) struct Solids<'a>(Vec<(SourceId, Vec<Placed<'a>>)>);
+
+impl<'a> Solids<'a> {
+    pub(super) fn gather(
+        look: &Look<'_>,
+        stance: &Stance,
+        view: &View,
+        size_px: [u32; 2],
+        demand: &mut Demand<'a>,
+    ) -> Self {
+        let projection = &stance.projection;
+        // Nothing above the eye is in view unless the camera looks out towards the horizon.
+        let headroom = (HEADROOM_M * stance.world_per_metre).min(projection.distance());
+        let gathered = flat::gather(look, projection, demand, |tile, demand| {
+            let [low, high] = stance.z_range(tile, demand);
+            [low, high + headroom]
+        });
+        let sources = gathered.into_iter().map(|(source, pieces)| {
+            let mut tiles = Vec::new();
+            for (wrap, piece) in pieces {
+                if look.passes.iter().any(|painted| {
+                    painted.pass.source == source && piece.top_m(painted.pass).is_some()
+                }) {
+                    let mut placed =
+                        Placed::new(piece, wrap, 0, Lens::Camera(projection), size_px, look.zoom);
+                    placed.stand_on(
+                        stance.ground_under(piece.tile, demand),
+                        view.rise,
+                        view.altitude_scale,
+                    );
+                    tiles.push(placed);
+                }
+            }
+            (source, tiles)
+        });
+        Self(sources.collect())
+    }
+
+    /// Appends the draws: opaque passes first, so that translucent ones blend over them.
+    pub(super) fn draw(mut self, look: &Look<'_>, ops: &mut Vec<Op>) {
+        let mut passes: Vec<_> = look.passes.iter().collect();
+        passes.sort_by_key(|painted| painted.steps.iter().any(|(role, _)| *role == Role::Depth));
+        let mut mask = 0;
+        for painted in passes {
+            let Some((_, tiles)) =
+                self.0.iter_mut().find(|(source, _)| *source == painted.pass.source)
+            else {
+                continue;
+            };
+            // A pass marks the pixels that it has blended with a mask of its own.
+            mask = mask % u8::MAX + 1;
+            tiles.iter_mut().for_each(|placed| placed.mask = mask);
+            meshes::draw(painted, look, tiles, ops);
+        }
+    }
+}

@@ -1,0 +1,18 @@
+//! Plans the terrain: where the camera stands, which patches it sees, their shapes and their drapes.
+//!
+//! A *patch* is a cell that is no larger on screen than its drape. What a patch is to look like
+//! follows from the camera, and from tiles that the camera selects. Frames work towards that a
+//! bounded step at a time, so the settled picture does not depend on what came before.
+
+mod drapes;
+mod morph;
+mod patches;
+mod query;
+mod stance;
+
+pub use drapes::DrapeLimits;
+pub(super) use drapes::Drapes;
+pub(super) use morph::Morphs;
+pub(super) use patches::Patches;
+pub use query::Landscape;
+pub(super) use stance::{Footing, Stance};

@@ -1,0 +1,212 @@
+//! Finds the best tiles that the cache has for a region, and notes which tiles the view needs.
+//!
+//! A tile that is on its way is stood in for by its children, or else by an ancestor. A tile that
+//! is absent or damaged is replaced by its parent, which is then wanted in its stead.
+
+use std::sync::Arc;
+
+use foldhash::HashMap;
+
+use super::cache::{Cache, Data, Handle, Tile};
+use crate::frame::program::Pass;
+use crate::geo::TileId;
+use crate::pipeline::{SourceId, TileKey};
+use crate::source::SourceInfo;
+use crate::stage::{Heights, Mesh, Recipe};
+
+/// How many levels below its shallowest a source is still drawn. Each costs four times the tiles.
+pub(in crate::frame) const UNDERZOOM: u8 = 2;
+/// How many levels down stand-ins are looked for.
+const STAND_IN_DEPTH: u8 = 2;
+
+/// A vector tile, and the region in which it is shown. Later pieces cover earlier ones.
+#[derive(Clone, Copy)]
+pub(in crate::frame) struct Piece<'a> {
+    pub(in crate::frame) region: TileId,
+    pub(in crate::frame) tile: TileId,
+    pub(in crate::frame) handle: Handle,
+    meshes: &'a [Mesh],
+    recipe: &'a Arc<Recipe>,
+}
+
+impl<'a> Piece<'a> {
+    /// The tile's mesh for a pass or, if the tile is from an earlier scene, the nearest thing to it.
+    pub(in crate::frame) fn mesh(&self, pass: &Pass) -> Option<&'a Mesh> {
+        let is_current = Arc::ptr_eq(self.recipe, &pass.recipe);
+        self.meshes.get(if is_current {
+            pass.mesh
+        } else {
+            self.recipe.stand_in_for(&pass.recipe, pass.mesh)?
+        })
+    }
+
+    /// The height of the tile's highest vertex, or `None` if it has none.
+    pub(in crate::frame) fn top_m(&self, pass: &Pass) -> Option<f32> {
+        self.mesh(pass)?.chunks.iter().map(|chunk| chunk.top_m).reduce(f32::max)
+    }
+}
+
+/// An elevation tile.
+#[derive(Clone, Debug)]
+pub(in crate::frame) struct Ground {
+    pub(in crate::frame) tile: TileId,
+    pub(in crate::frame) handle: Handle,
+    pub(in crate::frame) heights: Arc<Heights>,
+}
+
+pub(in crate::frame) struct Demand<'a> {
+    cache: &'a Cache,
+    /// The tiles to hold, each with its most urgent priority.
+    held: HashMap<TileKey, f32>,
+    is_met: bool,
+}
+
+impl<'a> Demand<'a> {
+    pub(in crate::frame) fn new(cache: &'a Cache) -> Self {
+        Self { cache, held: HashMap::default(), is_met: cache.feeds.are_settled() }
+    }
+
+    /// The tiles to hold, and whether all that were wanted are there.
+    pub(in crate::frame) fn finish(self) -> (Vec<(TileKey, f32)>, bool) {
+        (self.held.into_iter().collect(), self.is_met)
+    }
+
+    /// `None` while the source is being opened.
+    pub(in crate::frame) fn info(&self, source: SourceId) -> Option<&'a SourceInfo> {
+        self.cache.feeds.info(source)
+    }
+
+    /// Appends the pieces that show a region with vector tiles of level `z`, or the nearest level
+    /// that the source has.
+    pub(in crate::frame) fn vector(
+        &mut self,
+        source: SourceId,
+        region: TileId,
+        z: u8,
+        priority: f32,
+        pieces: &mut Vec<Piece<'a>>,
+    ) {
+        let Some(info) = self.info(source).filter(|info| z + UNDERZOOM >= info.min_zoom) else {
+            return;
+        };
+        let z = z.clamp(info.min_zoom, info.max_zoom);
+        if z > region.z {
+            for child in region.children() {
+                self.vector(source, child, z, priority, pieces);
+            }
+            return;
+        }
+        let start = pieces.len();
+        let (best, awaited) = self.want(TileKey { source, tile: region.ancestor(z) }, priority);
+        let deepest = (z + STAND_IN_DEPTH).min(info.max_zoom);
+        if !awaited.is_some_and(|tile| self.finer(source, region, tile.z + 1..=deepest, pieces)) {
+            pieces.splice(start..start, best.and_then(|(tile, data)| piece(region, tile, data)));
+        }
+    }
+
+    /// The elevation tile of level `z` above a region, or the nearest level that the source has;
+    /// and whether a better one is on its way.
+    pub(in crate::frame) fn ground(
+        &mut self,
+        source: SourceId,
+        region: TileId,
+        z: u8,
+    ) -> (Option<Ground>, bool) {
+        let Some(info) = self.info(source) else { return (None, true) };
+        let tile = region.ancestor(z.clamp(info.min_zoom, info.max_zoom));
+        // Heights decide which other tiles are visible, so they come first, from the top down.
+        let (best, awaited) = self.want(TileKey { source, tile }, f32::from(tile.z) - 100.0);
+        (best.and_then(|(tile, data)| ground(tile, data)), awaited.is_some())
+    }
+
+    /// The finest elevation tile above a region that is there, without asking for any.
+    pub(in crate::frame) fn cached_ground(
+        &self,
+        source: SourceId,
+        region: TileId,
+    ) -> Option<Ground> {
+        let mut ancestry = std::iter::successors(Some(region), |tile| tile.parent());
+        ancestry.find_map(|tile| ground(tile, self.cache.ready(TileKey { source, tile })?))
+    }
+
+    /// Holds on to an elevation tile from an earlier frame. Returns false if it has gone.
+    pub(in crate::frame) fn keep(&mut self, source: SourceId, ground: &Ground) -> bool {
+        let key = TileKey { source, tile: ground.tile };
+        let is_there = self.cache.ready(key).is_some_and(|tile| tile.handle == ground.handle);
+        if is_there {
+            self.hold(key, f32::MAX);
+        }
+        is_there
+    }
+
+    /// Returns the tile or its nearest ready ancestor, and the tile that is awaited, if one is.
+    fn want(
+        &mut self,
+        key: TileKey,
+        priority: f32,
+    ) -> (Option<(TileId, &'a Tile)>, Option<TileId>) {
+        let Some(info) = self.info(key.source) else { return (None, None) };
+        let mut awaited = None;
+        let ancestry = std::iter::successors(Some(key.tile), |tile| tile.parent());
+        for tile in ancestry.filter(|&tile| info.may_have(tile)) {
+            let (key, ready) = (TileKey { tile, ..key }, self.drawable(TileKey { tile, ..key }));
+            if awaited.is_none() || ready.is_some() {
+                self.hold(key, priority);
+            }
+            let is_current = self
+                .cache
+                .ready(key)
+                .is_some_and(|tile| self.cache.feeds.is_current(key.source, tile.version));
+            self.is_met &= is_current;
+            match ready {
+                Some(data) => return (Some((tile, data)), awaited),
+                None if is_current => {}
+                None => awaited = awaited.or(Some(tile)),
+            }
+        }
+        (None, awaited)
+    }
+
+    fn drawable(&self, key: TileKey) -> Option<&'a Tile> {
+        self.cache.ready(key).filter(|tile| !matches!(tile.data, Data::Missing))
+    }
+
+    /// Appends ready tiles of the given levels, and returns whether they fill the region.
+    fn finer(
+        &mut self,
+        source: SourceId,
+        region: TileId,
+        levels: std::ops::RangeInclusive<u8>,
+        pieces: &mut Vec<Piece<'a>>,
+    ) -> bool {
+        for z in levels.clone() {
+            if z > region.z {
+                let children = region.children();
+                let filled =
+                    children.map(|child| self.finer(source, child, z..=*levels.end(), pieces));
+                return filled == [true; 4];
+            }
+            let key = TileKey { source, tile: region.ancestor(z) };
+            if let Some(data) = self.drawable(key) {
+                self.hold(key, f32::MAX);
+                pieces.extend(piece(region, key.tile, data));
+                return true;
+            }
+        }
+        false
+    }
+
+    fn hold(&mut self, key: TileKey, priority: f32) {
+        self.held.entry(key).and_modify(|held| *held = held.min(priority)).or_insert(priority);
+    }
+}
+
+fn piece(region: TileId, tile: TileId, data: &Tile) -> Option<Piece<'_>> {
+    let Data::Meshes(meshes, recipe) = &data.data else { return None };
+    Some(Piece { region, tile, handle: data.handle, meshes, recipe })
+}
+
+fn ground(tile: TileId, data: &Tile) -> Option<Ground> {
+    let Data::Heights(heights) = &data.data else { return None };
+    Some(Ground { tile, handle: data.handle, heights: heights.clone() })
+}

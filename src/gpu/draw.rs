@@ -1,0 +1,98 @@
+//! Records one canvas of a plan: the target, or a drape.
+
+use ash::vk;
+
+use super::commands::Commands;
+use super::drape::Drapes;
+use super::grids::Grids;
+use super::pipelines::Pipelines;
+use super::render_pass::Framebuffer;
+use super::resident::Resident;
+use crate::frame::{Canvas, Op, Style};
+
+pub(super) struct Painter<'a> {
+    pub(super) pipelines: &'a Pipelines,
+    pub(super) resident: &'a Resident,
+    pub(super) grids: &'a Grids,
+    pub(super) drapes: &'a Drapes,
+    /// Set 0, with this frame's uniforms.
+    pub(super) frame_set: vk::DescriptorSet,
+}
+
+/// What is bound, so that nothing is bound twice in a row.
+#[derive(Default)]
+struct Bound {
+    technique: Option<usize>,
+    /// Sets 1, 2 and 3.
+    images: [vk::DescriptorSet; 3],
+    vertices_at: Option<u32>,
+}
+
+impl Bound {
+    fn image(&mut self, commands: &mut Commands<'_>, number: usize, set: vk::DescriptorSet) {
+        if std::mem::replace(&mut self.images[number - 1], set) != set {
+            commands.bind_sets(number as u32, &[set], &[]);
+        }
+    }
+}
+
+impl Painter<'_> {
+    pub(super) fn record(
+        &self,
+        commands: &mut Commands<'_>,
+        framebuffer: &Framebuffer,
+        canvas: &Canvas,
+    ) {
+        let (mut bound, mut buffer, resident) = (Bound::default(), None, self.resident);
+        commands.pass(framebuffer, canvas.clear, |commands| {
+            for op in &canvas.ops {
+                match op {
+                    Op::Reset => commands.reset(framebuffer.size_px),
+                    Op::Style(Style { technique, texture, blocks }) => {
+                        if bound.technique.replace(*technique) != Some(*technique) {
+                            commands.bind_pipeline(self.pipelines.get(*technique));
+                        }
+                        commands.bind_sets(0, &[self.frame_set], blocks);
+                        bound.image(commands, 1, resident.texture(*texture));
+                    }
+                    Op::Backdrop(backdrop) => {
+                        commands.push(backdrop);
+                        commands.draw_quad();
+                    }
+                    Op::Mask(mask, placement) => {
+                        commands.set_mask(*mask);
+                        commands.push(placement);
+                        commands.draw_quad();
+                    }
+                    Op::Tile { tile, heights, mask, placement } => {
+                        (buffer, bound.vertices_at) = (resident.buffer(*tile), None);
+                        buffer.inspect(|buffer| commands.bind_indices(buffer));
+                        bound.image(commands, 2, resident.heights(*heights));
+                        commands.set_mask(*mask);
+                        commands.push(placement);
+                    }
+                    Op::Mesh { vertices_at, indices } => {
+                        let Some(buffer) = buffer else { continue };
+                        if bound.vertices_at.replace(*vertices_at) != Some(*vertices_at) {
+                            commands.bind_vertices(buffer, *vertices_at);
+                        }
+                        commands.draw_indexed(indices.clone());
+                    }
+                    Op::Grid { grid, drape, heights } => {
+                        bound.image(
+                            commands,
+                            1,
+                            drape.map_or(resident.no_drape(), |number| self.drapes.set(number)),
+                        );
+                        bound.image(commands, 2, resident.heights(heights[0]));
+                        bound.image(commands, 3, resident.heights(heights[1]));
+                        commands.bind_indices(&self.grids.indices);
+                        commands.push(grid);
+                        commands.draw_indexed(self.grids.range(grid.cells));
+                        commands.counts.grids += 1;
+                    }
+                }
+            }
+        });
+    }
+}

@@ -1,0 +1,119 @@
+//! The scene's data on the GPU: its tiles and its textures.
+
+use std::collections::hash_map::Entry;
+
+use ash::vk;
+use foldhash::HashMap;
+
+use super::GpuError;
+use super::arena::{Arena, Span};
+use super::commands::Commands;
+use super::textures::{self, ImageMaker, Sampled};
+use crate::frame::{Handle, Program, Upload};
+use crate::scene::Texture;
+
+pub(super) struct Resident {
+    /// Meshes, and elevation tiles that have only partly arrived.
+    buffers: HashMap<Handle, Span>,
+    heights: HashMap<Handle, Sampled>,
+    /// The materials' textures in the scene's order, and then its shading table.
+    textures: Vec<(Texture, Sampled)>,
+    has_shading: bool,
+    /// What is bound where there is no texture, no drape and no elevation tile.
+    white: Sampled,
+    clear: Sampled,
+    level: Sampled,
+    maker: ImageMaker,
+}
+
+impl Resident {
+    pub(super) fn new(maker: ImageMaker, arena: &mut Arena) -> Result<Self, GpuError> {
+        let mut plain = |texel: [u8; 4]| {
+            maker.image("a plain texture", [2; 2], 1, arena.store([texel; 4].as_flattened())?)
+        };
+        let (white, clear, level) = (plain([255; 4])?, plain([0; 4])?, plain([0, 0, 128, 128])?);
+        let (buffers, heights, textures) = Default::default();
+        Ok(Self { buffers, heights, textures, has_shading: false, white, clear, level, maker })
+    }
+
+    /// Switches to a scene's textures. If this fails, the old ones are still there.
+    pub(super) fn select(&mut self, program: &Program, arena: &mut Arena) -> Result<(), GpuError> {
+        let wanted = || program.textures.iter().chain(&program.shading);
+        for (index, texture) in wanted().enumerate() {
+            let count = |list: &mut dyn Iterator<Item = &Texture>| {
+                list.filter(|&known| known == texture).count()
+            };
+            if count(&mut self.textures.iter().map(|(known, _)| known))
+                < count(&mut wanted().take(index + 1))
+            {
+                let (size_px, staged) =
+                    (texture.size_px(), arena.store(texture.pixels().as_flattened())?);
+                let levels = size_px[0].max(size_px[1]).ilog2() + 1;
+                self.textures.push((
+                    texture.clone(),
+                    self.maker.image("a texture", size_px, levels, staged)?,
+                ));
+            }
+        }
+        let mut old = std::mem::take(&mut self.textures);
+        self.textures.extend(wanted().filter_map(|texture| {
+            Some(old.swap_remove(old.iter().position(|(known, _)| known == texture)?))
+        }));
+        self.has_shading = program.shading.is_some();
+        Ok(())
+    }
+
+    pub(super) fn upload(&mut self, upload: Upload<'_>, arena: &mut Arena) -> Result<(), GpuError> {
+        let mut span = match self.buffers.entry(upload.handle) {
+            Entry::Occupied(span) => span,
+            Entry::Vacant(slot) => slot.insert_entry(arena.allocate(upload.bytes.len())?),
+        };
+        span.get_mut().write(upload.part.start, &upload.bytes[upload.part.clone()]);
+        if let Some(size) = upload.image_size.filter(|_| upload.part.end == upload.bytes.len()) {
+            self.heights
+                .insert(upload.handle, self.maker.image("heights", [size; 2], 1, span.remove())?);
+        }
+        Ok(())
+    }
+
+    pub(super) fn free(&mut self, handle: Handle) {
+        self.buffers.remove(&handle);
+        self.heights.remove(&handle);
+    }
+
+    pub(super) fn record_copies(&mut self, commands: &mut Commands<'_>) {
+        let textures = self.textures.iter_mut().map(|(_, sampled)| sampled);
+        let images = self.heights.values_mut().chain(textures).chain([
+            &mut self.white,
+            &mut self.clear,
+            &mut self.level,
+        ]);
+        textures::record_copies(images, commands);
+    }
+
+    pub(super) fn buffer(&self, handle: Handle) -> Option<&Span> {
+        self.buffers.get(&handle)
+    }
+
+    pub(super) fn heights(&self, handle: Option<Handle>) -> vk::DescriptorSet {
+        handle.and_then(|handle| self.heights.get(&handle)).unwrap_or(&self.level).set.handle
+    }
+
+    pub(super) fn texture(&self, index: Option<usize>) -> vk::DescriptorSet {
+        index.map_or(&self.white, |index| &self.textures[index].1).set.handle
+    }
+
+    pub(super) fn no_drape(&self) -> vk::DescriptorSet {
+        self.clear.set.handle
+    }
+
+    pub(super) fn shading(&self) -> vk::ImageView {
+        *self
+            .textures
+            .last()
+            .filter(|_| self.has_shading)
+            .map_or(&self.clear, |(_, sampled)| sampled)
+            .image
+            .view
+    }
+}

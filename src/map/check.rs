@@ -1,0 +1,58 @@
+//! Finds the problems of a scene file without drawing it.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::Inspection;
+use crate::frame::Program;
+use crate::scene::{Scene, SceneError, SceneFile, Source};
+use crate::source::{SourceError, TileSource};
+
+/// Reads a scene, compiles its shaders, opens its sources and looks for its layers in them.
+/// Returns every problem that it finds, each at its line. This blocks.
+pub fn check(file: &SceneFile) -> Vec<SceneError> {
+    let scene = match file.scene() {
+        Ok(scene) => scene,
+        Err(error) => return vec![error],
+    };
+    let mut problems = missing_data(&scene);
+    problems.extend(Program::new(scene, &Program::default()).err());
+    problems.into_iter().map(|problem| file.locate(problem)).collect()
+}
+
+fn missing_data(scene: &Scene) -> Vec<SceneError> {
+    let (mut problems, mut layers) = (Vec::new(), BTreeMap::new());
+    for (name, source) in &scene.sources {
+        match layers_of(source) {
+            Ok(found) => layers.extend(found.map(|found| (name, found))),
+            Err(error) => {
+                let key = if source.data.is_some() { "data" } else { "url" };
+                problems.push(SceneError::value(format!("source.{name}.{key}"), error));
+            }
+        }
+    }
+    for (index, renderer) in scene.renderers.iter().enumerate() {
+        let has_none =
+            |found: &&BTreeSet<String>| !renderer.layers.iter().any(|layer| found.contains(layer));
+        if let Some(found) = layers.get(&renderer.source).filter(has_none) {
+            let found = if found.is_empty() {
+                "none".into()
+            } else {
+                Vec::from_iter(found.iter().cloned()).join(", ")
+            };
+            let (source, wanted) = (&renderer.source, renderer.layers.join("` or `"));
+            let message = format!("source `{source}` has no layer `{wanted}`; it has {found}");
+            problems.push(SceneError::value(format!("renderer.{index}.layer"), message));
+        }
+    }
+    problems
+}
+
+/// The layers that a source lists, and those in a sample of its tiles. `None` if it is of a kind
+/// that has none.
+fn layers_of(source: &Source) -> Result<Option<BTreeSet<String>>, SourceError> {
+    let open = TileSource::open_blocking(source)?;
+    let has_layers = source.encoding.is_none() && !source.is_geojson();
+    Ok(has_layers.then(|| {
+        Inspection::of_source(&open).layers.into_keys().chain(open.listed_layers()).collect()
+    }))
+}

@@ -1,0 +1,148 @@
+//! An open source together with what is to be made of it, and what must be fetched for one tile.
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use foldhash::HashMap;
+
+use crate::geo::TileId;
+use crate::scene::Encoding;
+use crate::source::{FeatureSet, SourceError, SourceInfo, TileSource};
+use crate::stage::{Recipe, Rim};
+
+/// The level from which contours have their closest spacing.
+const DEEPEST_CONTOURS: u8 = 15;
+/// How many rims are remembered, at about 4 kB each.
+const MAX_RIMS: usize = 512;
+
+/// What to make of a source's tiles.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Work {
+    /// Meshes from vector tiles or GeoJSON.
+    Meshes(Arc<Recipe>),
+    /// Terrain grids from elevation tiles.
+    Terrain(Encoding),
+    /// Meshes of the contours of elevation tiles.
+    Contours(Encoding, Arc<Recipe>),
+}
+
+impl Work {
+    /// The meshes to make, if any.
+    pub fn recipe(&self) -> Option<&Arc<Recipe>> {
+        match self {
+            Self::Meshes(recipe) | Self::Contours(_, recipe) => Some(recipe),
+            Self::Terrain(_) => None,
+        }
+    }
+
+    pub(super) fn encoding(&self) -> Option<Encoding> {
+        match *self {
+            Self::Terrain(encoding) | Self::Contours(encoding, _) => Some(encoding),
+            Self::Meshes(_) => None,
+        }
+    }
+}
+
+/// What the decode stage starts from.
+pub(super) enum Fetched {
+    Vector(Vec<u8>),
+    GeoJson(Arc<FeatureSet>),
+    /// A tile, and the nine around and including it.
+    Elevation(Vec<u8>, Box<[Neighbour; 9]>),
+}
+
+pub(super) enum Neighbour {
+    Known(Option<Arc<Rim>>),
+    Fetched(TileId, Vec<u8>),
+}
+
+type RimMemory = HashMap<TileId, Option<Arc<Rim>>>;
+
+/// An open source, and what to make of its tiles.
+#[derive(Clone)]
+pub struct Supply {
+    /// The source.
+    pub source: TileSource,
+    /// What to make of it.
+    pub work: Work,
+    /// The caller's number for this pair, which comes back with each tile.
+    pub version: u64,
+    /// Saves decoding an elevation tile again for each of its eight neighbours.
+    rims: Arc<Mutex<RimMemory>>,
+}
+
+impl Supply {
+    /// Pairs a source with some work.
+    pub fn new(source: TileSource, work: Work, version: u64) -> Self {
+        Self { source, work, version, rims: Arc::default() }
+    }
+
+    /// The tiles that can be asked for. Contours go on below the source's deepest level.
+    pub fn info(&self) -> SourceInfo {
+        let info = self.source.info.clone();
+        match self.work {
+            Work::Contours(..) => {
+                SourceInfo { max_zoom: DEEPEST_CONTOURS.max(info.max_zoom), ..info }
+            }
+            _ => info,
+        }
+    }
+
+    /// The source's tile from which a tile is made. For contours that is one level up, which has
+    /// a cell for every four pixels or so.
+    pub(super) fn stored_tile(&self, tile: TileId) -> TileId {
+        let info = &self.source.info;
+        match self.work {
+            Work::Contours(..) => {
+                tile.ancestor(tile.z.saturating_sub(1).clamp(info.min_zoom, info.max_zoom))
+            }
+            _ => tile,
+        }
+    }
+
+    /// `None` if the tile is absent.
+    pub(super) async fn fetch(&self, tile: TileId) -> Result<Option<Fetched>, SourceError> {
+        if let Some(features) = self.source.features() {
+            return Ok(Some(Fetched::GeoJson(features.clone())));
+        }
+        let tile = self.stored_tile(tile);
+        let Some(bytes) = self.source.fetch(tile).await? else { return Ok(None) };
+        if self.work.encoding().is_none() {
+            return Ok(Some(Fetched::Vector(bytes)));
+        }
+        let mut around = Box::new([const { Neighbour::Known(None) }; 9]);
+        for (index, slot) in (0..).zip(around.iter_mut()) {
+            let neighbour = tile.neighbour(index % 3 - 1, index / 3 - 1);
+            let Some(neighbour) =
+                neighbour.filter(|&tile| index != 4 && self.source.info.may_have(tile))
+            else {
+                continue;
+            };
+            *slot = match self.known_rim(neighbour) {
+                Some(rim) => Neighbour::Known(rim),
+                None => Neighbour::Fetched(
+                    neighbour,
+                    self.source.fetch(neighbour).await.ok().flatten().unwrap_or_default(),
+                ),
+            };
+        }
+        Ok(Some(Fetched::Elevation(bytes, around)))
+    }
+
+    fn rims(&self) -> MutexGuard<'_, RimMemory> {
+        self.rims.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// The outer `None` means not known, and the inner one known to be missing.
+    pub(super) fn known_rim(&self, tile: TileId) -> Option<Option<Arc<Rim>>> {
+        self.rims().get(&tile).cloned()
+    }
+
+    pub(super) fn remember_rim(&self, tile: TileId, rim: Option<Rim>) -> Option<Arc<Rim>> {
+        let (mut rims, rim) = (self.rims(), rim.map(Arc::new));
+        if rims.len() >= MAX_RIMS {
+            rims.clear();
+        }
+        rims.insert(tile, rim.clone());
+        rim
+    }
+}

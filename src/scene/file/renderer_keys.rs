@@ -1,0 +1,216 @@
+//! The keys of a `[[renderer]]`, each of which overrides its preset's or its kind's default.
+
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+
+use super::{Mistake, load, take_given};
+use crate::scene::{
+    Blend, Building, Cap, Color, Height, Join, Length, Material, Palette, ParseError, Preset,
+    Renderer, SceneError, Shader, Shape, Stroke, Style, Texture, Theme, Uniforms, Width,
+};
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Kind {
+    Area,
+    Stroke,
+    Building,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "expected a name, or a list of names")]
+enum Names {
+    One(String),
+    Many(Vec<String>),
+}
+
+#[derive(Deserialize)]
+#[serde(
+    untagged,
+    expecting = "expected the key of a property, a list of keys, or metres as a number"
+)]
+enum HeightKeys {
+    Metres(f32),
+    Keys(Names),
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct RendererKeys {
+    kind: Option<Kind>,
+    preset: Option<Preset>,
+    theme: Option<Theme>,
+    style: Option<Style>,
+    name: Option<String>,
+    visible: Option<bool>,
+    source: String,
+    layer: Option<Names>,
+    filter: Option<String>,
+    min_zoom: Option<f64>,
+    max_zoom: Option<f64>,
+    clip: Option<bool>,
+    draw_distance: Option<Length>,
+    fog_depth: Option<Length>,
+    width: Option<Width>,
+    dynamic_width: Option<bool>,
+    cap: Option<Cap>,
+    join: Option<Join>,
+    miter_limit: Option<f32>,
+    dash: Option<Vec<f32>>,
+    outlines: Option<bool>,
+    height: Option<HeightKeys>,
+    base: Option<HeightKeys>,
+    material: Option<MaterialKeys>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct MaterialKeys {
+    color: Option<Color>,
+    texture: Option<PathBuf>,
+    texture_size: Option<Length>,
+    blend: Option<Blend>,
+    intensity: Option<f32>,
+    lit: Option<bool>,
+    ambient: Option<f32>,
+    diffuse: Option<f32>,
+    specular: Option<f32>,
+    shininess: Option<f32>,
+    shader: Option<PathBuf>,
+    uniforms: Option<Uniforms>,
+}
+
+impl From<Names> for Vec<String> {
+    fn from(names: Names) -> Self {
+        match names {
+            Names::One(name) => vec![name],
+            Names::Many(names) => names,
+        }
+    }
+}
+
+impl From<Kind> for Shape {
+    fn from(kind: Kind) -> Self {
+        match kind {
+            Kind::Area => Self::Area,
+            Kind::Stroke => Self::Stroke(Stroke::default()),
+            Kind::Building => Self::Building(Building::default()),
+        }
+    }
+}
+
+impl HeightKeys {
+    fn apply(self, height: &mut Height) {
+        match self {
+            Self::Metres(metres) => *height = Height::constant(metres),
+            Self::Keys(keys) => height.keys = keys.into(),
+        }
+    }
+}
+
+impl RendererKeys {
+    /// `key` is the renderer's own dotted key.
+    pub(super) fn into_renderer(
+        mut self,
+        key: &str,
+        palette: Palette,
+        folder: &Path,
+    ) -> Result<Renderer, Mistake> {
+        let mut renderer = self
+            .defaults(palette)
+            .ok_or_else(|| SceneError::value(key, "a renderer needs a `kind` or a `preset`"))?;
+        take_given!(self => renderer; name, visible, min_zoom, max_zoom, clip, draw_distance, fog_depth);
+        renderer.layers = self.layer.take().map_or(renderer.layers, Vec::from);
+        if let Some(text) = self.filter.take() {
+            let wrong = |error: ParseError| {
+                Mistake(SceneError::value(format!("{key}.filter"), &error), Some(error.offset))
+            };
+            // An empty filter takes a preset's away.
+            renderer.filter =
+                (!text.trim().is_empty()).then(|| text.parse()).transpose().map_err(wrong)?;
+        }
+        match &mut renderer.shape {
+            Shape::Area => {}
+            Shape::Stroke(stroke) => {
+                take_given!(self => stroke; width, dynamic_width, cap, join, miter_limit, dash, outlines);
+            }
+            Shape::Building(building) => {
+                self.height.take().into_iter().for_each(|keys| keys.apply(&mut building.height));
+                self.base.take().into_iter().for_each(|keys| keys.apply(&mut building.base));
+            }
+        }
+        if let Some((unused, kind)) = self.key_of_another_kind() {
+            Err(SceneError::value(
+                format!("{key}.{unused}"),
+                format!("`{unused}` is for {kind} only"),
+            ))?;
+        }
+        if let Some(keys) = self.material {
+            keys.apply(&mut renderer.material, key, folder)?;
+        }
+        Ok(renderer)
+    }
+
+    fn defaults(&self, palette: Palette) -> Option<Renderer> {
+        let palette = Palette {
+            theme: self.theme.unwrap_or(palette.theme),
+            style: self.style.unwrap_or(palette.style),
+        };
+        let of_kind =
+            self.kind.map(|kind| Renderer::new(self.source.clone(), Vec::new(), kind.into()));
+        match (self.preset.map(|preset| palette.renderer(preset, &self.source)), of_kind) {
+            (Some(preset), Some(other))
+                if std::mem::discriminant(&preset.shape)
+                    != std::mem::discriminant(&other.shape) =>
+            {
+                let Renderer { shape, clip, material, .. } = other;
+                Some(Renderer {
+                    shape,
+                    clip,
+                    material: Material { color: preset.material.color, ..material },
+                    ..preset
+                })
+            }
+            (preset, of_kind) => preset.or(of_kind),
+        }
+    }
+
+    /// A key that is still there after the renderer's own kind has taken its keys.
+    fn key_of_another_kind(&self) -> Option<(&'static str, &'static str)> {
+        let left = [
+            (self.width.is_some(), "width", "strokes"),
+            (self.dynamic_width.is_some(), "dynamic_width", "strokes"),
+            (self.cap.is_some(), "cap", "strokes"),
+            (self.join.is_some(), "join", "strokes"),
+            (self.miter_limit.is_some(), "miter_limit", "strokes"),
+            (self.dash.is_some(), "dash", "strokes"),
+            (self.outlines.is_some(), "outlines", "strokes"),
+            (self.height.is_some(), "height", "buildings"),
+            (self.base.is_some(), "base", "buildings"),
+        ];
+        left.into_iter().find_map(|(is_left, key, kind)| is_left.then_some((key, kind)))
+    }
+}
+
+impl MaterialKeys {
+    fn apply(
+        mut self,
+        material: &mut Material,
+        key: &str,
+        folder: &Path,
+    ) -> Result<(), SceneError> {
+        if let Some(texture) =
+            load(format!("{key}.material.texture"), self.texture, folder, Texture::load)?
+        {
+            // The user's image shows in its own colours, unless they ask for a tint.
+            *material = Material::textured(texture).lit(material.lit);
+        }
+        material.shader =
+            load(format!("{key}.material.shader"), self.shader, folder, Shader::load)?;
+        material.lit |= self.ambient.or(self.diffuse).or(self.specular).is_some();
+        take_given!(self => material; color, texture_size, blend, intensity, uniforms);
+        take_given!(self => material; lit, ambient, diffuse, specular, shininess);
+        Ok(())
+    }
+}

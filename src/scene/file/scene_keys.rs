@@ -1,0 +1,91 @@
+//! The top-level keys of a scene file.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+
+use super::renderer_keys::RendererKeys;
+use super::{Mistake, load, take_given};
+use crate::geo::LonLat;
+use crate::scene::{
+    Color, Length, Light, Palette, Scene, SceneError, Sky, Source, Style, Terrain, Texture, Theme,
+    Uniforms,
+};
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(super) struct SceneKeys {
+    background: Option<Color>,
+    center: Option<Vec<f64>>,
+    zoom: Option<f64>,
+    pitch: Option<f64>,
+    bearing: Option<f64>,
+    theme: Theme,
+    style: Style,
+    draw_distance: Option<Length>,
+    fog_depth: Option<Length>,
+    sky: Option<SkyKeys>,
+    light: Option<Light>,
+    uniforms: Option<Uniforms>,
+    source: BTreeMap<String, Source>,
+    terrain: Option<TerrainKeys>,
+    renderer: Vec<RendererKeys>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct SkyKeys {
+    sky: Option<Color>,
+    sky_horizon: Option<Color>,
+    ground: Option<Color>,
+    ground_horizon: Option<Color>,
+    horizon_distance: Option<Length>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct TerrainKeys {
+    source: String,
+    altitude_scale: Option<f64>,
+    hillshade: Option<bool>,
+    rotate_light: Option<bool>,
+    light_texture: Option<PathBuf>,
+    slopes: Option<bool>,
+    slope_bands: Option<Vec<(f32, Color)>>,
+    elevation_lines: Option<bool>,
+}
+
+impl SceneKeys {
+    pub(super) fn into_scene(mut self, folder: &Path) -> Result<Scene, Mistake> {
+        let mut scene = Scene::new();
+        take_given!(self => scene; background, draw_distance, fog_depth, light, uniforms);
+        take_given!(self => scene.camera; zoom, pitch, bearing);
+        scene.camera.center = match self.center.as_deref() {
+            None => None,
+            Some(&[lon, lat]) => Some(LonLat::new(lon, lat)),
+            Some(_) => Err(SceneError::value("center", "expected [longitude, latitude]"))?,
+        };
+        if let Some(mut keys) = self.sky {
+            let sky = scene.sky.insert(Sky::new(self.theme));
+            take_given!(keys => sky; sky, sky_horizon, ground, ground_horizon, horizon_distance);
+        }
+        if let Some(mut keys) = self.terrain {
+            let terrain = scene.terrain.insert(Terrain::new(keys.source));
+            take_given!(keys => terrain; altitude_scale, hillshade, rotate_light, slopes, slope_bands, elevation_lines);
+            terrain.light_texture =
+                load("terrain.light_texture".into(), keys.light_texture, folder, Texture::load)?;
+        }
+        scene.sources = self.source;
+        scene.sources.values_mut().for_each(|source| source.resolve_against(folder));
+        let palette = Palette { theme: self.theme, style: self.style };
+        for (index, keys) in self.renderer.into_iter().enumerate() {
+            scene.renderers.push(keys.into_renderer(
+                &format!("renderer.{index}"),
+                palette,
+                folder,
+            )?);
+        }
+        Ok(scene)
+    }
+}

@@ -1,0 +1,71 @@
+//! Ready-made renderers for the OpenMapTiles, Protomaps, Shortbread and Mapbox Streets schemas.
+//!
+//! A preset names its layers and classes in all four schemas at once, and each tile has those of
+//! its own. So the schema is recognised from the tiles themselves, with or without metadata.
+
+mod presets;
+mod textures;
+
+pub use self::presets::Preset;
+use super::{Color, Material, Renderer, Scene, Sky, Source};
+
+/// The time of day that a palette is for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Theme {
+    /// Dark on light.
+    #[default]
+    Day,
+    /// Light on dark.
+    Night,
+}
+
+/// Whether a palette uses textures.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Style {
+    /// Flat colours.
+    #[default]
+    Plain,
+    /// Lane markings, ripples, stipples and windows, in the same colours.
+    Textured,
+}
+
+/// Makes renderers from presets.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Palette {
+    /// Day or night.
+    pub theme: Theme,
+    /// Plain or textured.
+    pub style: Style,
+}
+
+impl Palette {
+    /// A preset's renderer for a source. It is named after the preset.
+    pub fn renderer(self, preset: Preset, source: impl Into<String>) -> Renderer {
+        let entry = preset.entry();
+        let layers = entry.layers.iter().map(|&layer| layer.into()).collect();
+        let base = Renderer::new(source.into(), layers, entry.shape);
+        let (texture, texture_size) =
+            entry.texture.filter(|_| self.style == Style::Textured).map(|make| make()).unzip();
+        let color = Color::hex(entry.colors[self.theme as usize]);
+        let material = Material {
+            color,
+            texture,
+            texture_size: texture_size.flatten(),
+            ..base.material.clone()
+        };
+        Renderer {
+            filter: entry.filter.parse().ok(),
+            ..base.name(entry.name).min_zoom(entry.min_zoom).material(material)
+        }
+    }
+
+    /// A whole map of one source, named `streets`: every preset, under a sky.
+    pub fn scene(self, source: Source) -> Scene {
+        let scene = Scene::new().sky(Sky::new(self.theme)).source("streets", source);
+        Preset::ALL
+            .iter()
+            .fold(scene, |scene, &preset| scene.renderer(self.renderer(preset, "streets")))
+    }
+}

@@ -1,0 +1,89 @@
+//! Images for materials and for the hillshade's light.
+
+use std::io::Read;
+use std::path::Path;
+use std::sync::Arc;
+
+use super::SceneError;
+
+/// The largest image that every Vulkan device has.
+const MAX_SIZE_PX: u32 = 4096;
+
+/// An RGBA image. Clones share their pixels.
+#[derive(Clone, PartialEq, Eq)]
+pub struct Texture(Arc<Pixels>);
+
+#[derive(PartialEq, Eq)]
+struct Pixels {
+    size_px: [u32; 2],
+    is_opaque: bool,
+    rgba: Vec<[u8; 4]>,
+}
+
+impl Texture {
+    /// Reads a PNG or WebP file.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self, SceneError> {
+        let path = path.as_ref();
+        let read = || {
+            let mut bytes = Vec::new();
+            std::fs::File::open(path)?.take(128 << 20).read_to_end(&mut bytes)?;
+            Self::decode(&bytes, MAX_SIZE_PX).map_err(std::io::Error::other)
+        };
+        let image = read().map_err(SceneError::reading(path))?;
+        Self::from_rgba(image.dimensions().into(), image.as_raw().as_chunks().0.into())
+    }
+
+    pub(crate) fn decode(bytes: &[u8], max_size_px: u32) -> image::ImageResult<image::RgbaImage> {
+        let mut limits = image::Limits::default();
+        (limits.max_image_width, limits.max_image_height) = (Some(max_size_px), Some(max_size_px));
+        limits.max_alloc = Some(16 * u64::from(max_size_px).pow(2));
+        let mut reader =
+            image::ImageReader::new(std::io::Cursor::new(bytes)).with_guessed_format()?;
+        reader.limits(limits);
+        Ok(reader.decode()?.into_rgba8())
+    }
+
+    /// Takes pixels, row after row from the top left, at most 4096 a side.
+    pub fn from_rgba(size_px: [u32; 2], rgba: Vec<[u8; 4]>) -> Result<Self, SceneError> {
+        let fits = size_px.iter().all(|side| (1..=MAX_SIZE_PX).contains(side));
+        if !fits || rgba.len() != (size_px[0] * size_px[1]) as usize {
+            let message = "the pixels must fill the size, which is 1 to 4096 px a side";
+            return Err(SceneError::value("texture", message));
+        }
+        Ok(Self::from_fn(size_px, |x, y| rgba[(y * size_px[0] + x) as usize]))
+    }
+
+    pub(crate) fn from_fn(size_px: [u32; 2], pixel: impl Fn(u32, u32) -> [u8; 4]) -> Self {
+        let row = |y| (0..size_px[0]).map(move |x| (x, y));
+        let rgba: Vec<_> = (0..size_px[1]).flat_map(row).map(|(x, y)| pixel(x, y)).collect();
+        Self(Arc::new(Pixels {
+            size_px,
+            is_opaque: rgba.iter().all(|pixel| pixel[3] == 255),
+            rgba,
+        }))
+    }
+
+    /// The width and height.
+    pub fn size_px(&self) -> [u32; 2] {
+        self.0.size_px
+    }
+
+    /// The pixels, row after row from the top left.
+    pub fn pixels(&self) -> &[[u8; 4]] {
+        &self.0.rgba
+    }
+
+    pub(crate) fn at(&self, x: u32, y: u32) -> [u8; 4] {
+        self.0.rgba[(y * self.0.size_px[0] + x) as usize]
+    }
+
+    pub(crate) fn is_opaque(&self) -> bool {
+        self.0.is_opaque
+    }
+}
+
+impl std::fmt::Debug for Texture {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "Texture({}x{})", self.0.size_px[0], self.0.size_px[1])
+    }
+}

@@ -1,0 +1,20 @@
+//! What `build.rs` makes of `shaders/`: each entry point as SPIR-V, each struct that they read as a
+//! Rust twin with the same offsets, and the WGSL that users' shaders are joined with.
+
+use std::borrow::Cow;
+use std::ffi::CStr;
+
+/// One entry point, compiled.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Entry {
+    pub name: Cow<'static, CStr>,
+    pub words: Cow<'static, [u32]>,
+}
+
+impl Entry {
+    const fn built_in(name: &'static CStr, words: &'static [u32]) -> Self {
+        Self { name: Cow::Borrowed(name), words: Cow::Borrowed(words) }
+    }
+}
+
+include!(concat!(env!("OUT_DIR"), "/shaders.rs"));

@@ -1,0 +1,154 @@
+//! GeoJSON, read into features in world coordinates.
+
+use geojson::{GeoJson, GeometryValue as Geometry, Position};
+use glam::{DVec2, DVec3, Vec3Swizzles};
+
+use super::mvt::GeometryKind;
+use super::{Content, SourceError, SourceInfo};
+use crate::geo::{Bounds, LonLat};
+use crate::scene::filter::Value;
+use crate::scene::{Altitude, Source};
+
+/// A tile of this level resolves 2 cm.
+const DEEPEST_LEVEL: u8 = 18;
+
+/// One kind of geometry of a GeoJSON feature.
+#[derive(Debug)]
+pub struct Feature {
+    /// What its parts are. Outer rings run clockwise with y down, and holes the other way.
+    pub kind: GeometryKind,
+    /// World positions, with heights in metres. They may lie beyond the antimeridian.
+    pub parts: Vec<Vec<DVec3>>,
+    /// Whether it is a 3D line.
+    pub is_raised: bool,
+    /// The box around its parts.
+    pub bounds: Bounds,
+    /// Its index in [`FeatureSet::properties`].
+    pub properties: usize,
+}
+
+/// The content of a GeoJSON document.
+#[derive(Debug, Default)]
+pub struct FeatureSet {
+    /// The features, in the document's order.
+    pub features: Vec<Feature>,
+    /// The strings, numbers and booleans of each of the document's features.
+    pub properties: Vec<Vec<(String, Value)>>,
+}
+
+impl FeatureSet {
+    pub(super) fn open(source: &Source) -> Result<(Self, SourceInfo), SourceError> {
+        let name = if source.data.is_some() { "GeoJSON data" } else { &source.url };
+        let text = match &source.data {
+            Some(text) => text.clone(),
+            None if name.contains("://") => return Err(super::unknown_kind(name)),
+            None => {
+                std::fs::read_to_string(name).map_err(|error| SourceError::new(name, error))?.into()
+            }
+        };
+        let set =
+            Self::parse(text.trim_start_matches('\u{feff}'), source.altitude != Altitude::Ignore)
+                .map_err(|error| SourceError::new(name, error))?;
+
+        let mut info = SourceInfo {
+            content: Some(Content::Vector),
+            ..SourceInfo::with_zooms(0, DEEPEST_LEVEL)
+        };
+        info.extent = set.features.iter().map(|feature| feature.bounds).reduce(Bounds::union);
+        Ok((set, info))
+    }
+
+    fn parse(text: &str, reads_heights: bool) -> Result<Self, String> {
+        let features = match text.parse().map_err(|error| format!("not valid GeoJSON: {error}"))? {
+            GeoJson::FeatureCollection(collection) => collection.features,
+            GeoJson::Feature(feature) => vec![feature],
+            GeoJson::Geometry(geometry) => vec![geometry.into()],
+        };
+        let mut set = Self::default();
+        for (index, feature) in features.into_iter().enumerate() {
+            if let Some(geometry) = &feature.geometry {
+                set.add(&geometry.value, reads_heights)
+                    .map_err(|error| format!("feature {}: {error}", index + 1))?;
+            }
+            let properties =
+                feature.properties.into_iter().flatten().filter_map(|(key, value)| match value {
+                    serde_json::Value::String(text) => Some((key, Value::String(text.into()))),
+                    serde_json::Value::Bool(truth) => Some((key, Value::Bool(truth))),
+                    other => Some((key, Value::Number(other.as_f64()?))),
+                });
+            set.properties.push(properties.collect());
+        }
+        Ok(set)
+    }
+
+    fn add(&mut self, geometry: &Geometry, reads_heights: bool) -> Result<(), String> {
+        use std::slice::from_ref;
+        let lines = |lines: &[Vec<Position>]| {
+            lines.iter().map(|line| to_world(line)).collect::<Result<Vec<_>, _>>()
+        };
+        let rings = |polygons: &[Vec<Vec<Position>>]| {
+            let numbered = polygons.iter().flat_map(|polygon| polygon.iter().enumerate());
+            numbered
+                .map(|(index, ring)| Ok(wound(to_world(ring)?, index == 0)))
+                .collect::<Result<Vec<_>, String>>()
+        };
+        let (kind, parts) = match geometry {
+            Geometry::Point { coordinates } => {
+                (GeometryKind::Points, vec![to_world(from_ref(coordinates))?])
+            }
+            Geometry::MultiPoint { coordinates } => {
+                (GeometryKind::Points, lines(from_ref(coordinates))?)
+            }
+            Geometry::LineString { coordinates } => {
+                (GeometryKind::Lines, lines(from_ref(coordinates))?)
+            }
+            Geometry::MultiLineString { coordinates } => (GeometryKind::Lines, lines(coordinates)?),
+            Geometry::Polygon { coordinates } => {
+                (GeometryKind::Rings, rings(from_ref(coordinates))?)
+            }
+            Geometry::MultiPolygon { coordinates } => (GeometryKind::Rings, rings(coordinates)?),
+            Geometry::GeometryCollection { geometries } => {
+                return geometries
+                    .iter()
+                    .try_for_each(|geometry| self.add(&geometry.value, reads_heights));
+            }
+        };
+        let points = || parts.iter().flatten();
+        let is_raised =
+            reads_heights && kind == GeometryKind::Lines && points().any(|point| point.z != 0.0);
+        if let Some(bounds) =
+            points().map(|point| Bounds { min: point.xy(), max: point.xy() }).reduce(Bounds::union)
+        {
+            self.features.push(Feature {
+                kind,
+                parts,
+                is_raised,
+                bounds,
+                properties: self.properties.len(),
+            });
+        }
+        Ok(())
+    }
+}
+
+fn to_world(positions: &[Position]) -> Result<Vec<DVec3>, String> {
+    let convert = |position: &Position| match *position.as_slice() {
+        [lon, lat, ref rest @ ..] if lon.abs() <= 540.0 && lat.abs() <= 90.0 => {
+            let height_m = rest.first().map_or(0.0, |height| height.clamp(-1e5, 1e5));
+            Ok(LonLat::new(lon, lat).to_world().extend(height_m))
+        }
+        ref other => Err(format!("{other:?} is not a longitude and a latitude in degrees")),
+    };
+    positions.iter().map(convert).collect()
+}
+
+/// Files wind their rings either way, whatever the specification says.
+fn wound(mut ring: Vec<DVec3>, is_outer: bool) -> Vec<DVec3> {
+    let first = ring.first().map_or(DVec2::ZERO, |point| point.xy());
+    let area: f64 =
+        ring.windows(2).map(|ends| (ends[0].xy() - first).perp_dot(ends[1].xy() - first)).sum();
+    if (area > 0.0) != is_outer {
+        ring.reverse();
+    }
+    ring
+}
