@@ -17,9 +17,10 @@ struct Grid {
     // The height of sample 0 and of one step, likewise.
     scale: vec2f,
     old_scale: vec2f,
+    // How far the skirt hangs on the western, eastern, northern and southern edge.
+    skirts: vec4f,
     // How much of the old surface is left.
     old_share: f32,
-    skirt: f32,
 }
 
 var<immediate> grid: Grid;
@@ -34,26 +35,45 @@ struct Varyings {
     @location(2) ground_uv: vec2f,
 }
 
+// Runs from 0 to 1 across the grid, and a little beyond on the skirt.
+fn place_of(index: u32) -> vec2f {
+    // In floats, which are exact here, because many GPUs have no integer division.
+    let side = f32(grid.cells + 3u);
+    let row = floor((f32(index) + 0.5) / side);
+    return (vec2f(f32(index) - row * side, row) - 1.0) / f32(grid.cells);
+}
+
+fn in_window(place: vec2f, window: vec4f) -> vec2f {
+    return window.xy + saturate(place) * window.z;
+}
+
+fn raise(place: vec2f, height_m: f32) -> Varyings {
+    let hangs = select(vec4f(0.0), grid.skirts, vec4f(-place.x, place.x - 1.0, -place.y, place.y - 1.0) > vec4f(0.0));
+    let z = height_m * view.altitude_scale * view.rise - max(max(hangs.x, hangs.y), max(hangs.z, hangs.w));
+    let uv = saturate(place);
+    let from_eye = grid.corner + vec3f(uv * grid.size, z);
+    let ground_uv = (in_window(place, grid.window) + 0.5) / vec2f(textureDimensions(heights));
+    return Varyings(view.to_clip * vec4f(from_eye, 1.0), from_eye, grid.drape.xy + uv * grid.drape.z, ground_uv);
+}
+
+// For a grid that is not morphing, and whose vertices are all corners of its elevation tile.
+@vertex
+fn settled_vertex(@builtin(vertex_index) index: u32) -> Varyings {
+    let place = place_of(index);
+    return raise(place, grid.scale.x + height_sample(heights, vec2i(in_window(place, grid.window) + 0.5)) * grid.scale.y);
+}
+
 @vertex
 fn vertex(@builtin(vertex_index) index: u32) -> Varyings {
-    let side = grid.cells + 3u;
-    let place = (vec2f(f32(index % side), f32(index / side)) - 1.0) / f32(grid.cells);
-    let uv = saturate(place);
-    let at = grid.window.xy + uv * grid.window.z;
-    var height = height_m(heights, at, grid.window.w, grid.scale);
-    if grid.old_share > 0.0 {
-        let old_at = grid.old_window.xy + uv * grid.old_window.z;
-        height = mix(height, height_m(old_heights, old_at, grid.old_window.w, grid.old_scale), grid.old_share);
-    }
-    let z = height * view.altitude_scale * view.rise - select(0.0, grid.skirt, any(uv != place));
-    let from_eye = grid.corner + vec3f(uv * grid.size, z);
-    let ground_uv = (at + 0.5) / vec2f(textureDimensions(heights));
-    return Varyings(view.to_clip * vec4f(from_eye, 1.0), from_eye, grid.drape.xy + uv * grid.drape.z, ground_uv);
+    let place = place_of(index);
+    let wanted = height_m(heights, in_window(place, grid.window), grid.window.w, grid.scale);
+    let old = height_m(old_heights, in_window(place, grid.old_window), grid.old_window.w, grid.old_scale);
+    return raise(place, mix(wanted, old, grid.old_share));
 }
 
 fn draped(in: Varyings) -> vec4f {
     // The level is chosen for the more squeezed direction, which would blur the other one.
-    return over(textureSampleBias(image, clamping, in.drape_uv, -0.6), view.background);
+    return over(textureSampleBias(image, clamping, in.drape_uv, -0.6), view.base);
 }
 
 fn shade(in: Varyings) -> vec4f {
@@ -67,7 +87,7 @@ fn with_fog(color: vec4f, from_eye: vec3f) -> vec4f {
     let distance = length(from_eye.xy);
     let own = visibility(distance, view.fog);
     let of_ground = visibility(distance, view.ground_fog);
-    let ground = ground_color(from_eye) * max(of_ground - own * color.a, own * (1.0 - color.a));
+    let ground = ground_color(from_eye) * max(of_ground - own, 0.0);
     return color * own + ground + sky_color(from_eye) * (1.0 - max(own, of_ground));
 }
 

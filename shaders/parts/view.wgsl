@@ -12,6 +12,8 @@ struct View {
     ground: vec4f,
     ground_horizon: vec4f,
     background: vec4f,
+    // The background over the ground near the camera.
+    base: vec4f,
     // Each gives the distance in pixels from one edge of the world, positive on the ground.
     north_edge: vec4f,
     south_edge: vec4f,

@@ -144,36 +144,52 @@ impl<'a> Atmosphere<'a> {
                 [(-eye_height_m / eye_height_m.hypot(fog.end_m)) as f32, 1.0 / GRADIENT_SINES];
             view.has_sky = 1.0;
         }
+        view.base = over(view.background, view.ground);
         view
     }
 
-    /// For a flat map: the colour to clear to, and the part of the picture that needs more than it.
-    pub(super) fn flat_backdrop(
-        &self,
-        projection: &Projection,
-        view: &View,
-    ) -> ([f32; 4], Option<Backdrop>) {
-        const ROWS: u8 = 32;
-        let (to_ray, eye_z) = (projection.to_ray(), projection.eye().z);
-        let clear = over(view.background, view.ground);
-        let is_plain = |corner: DVec3| {
-            let (ray, at) = (to_ray * corner, corner.as_vec3());
-            let in_world = [view.north_edge, view.south_edge]
-                .iter()
-                .all(|edge| Vec3::from_slice(edge).dot(at) >= 0.0);
-            let in_fog = self
-                .ground
-                .is_some_and(|fog| fog.touches(eye_z * ray.truncate().length() / -ray.z));
+    /// The part of a flat map's picture that needs more than a clear to the view's base colour.
+    pub(super) fn flat_backdrop(&self, projection: &Projection, view: &View) -> Option<Backdrop> {
+        let is_plain = |ray: DVec3, distance: f64| {
             let in_gradient = view.background[3] < 1.0
                 && ray.normalize().z as f32 > view.horizon[0] - GRADIENT_SINES;
-            in_world && (self.scene.sky.is_none() || !(in_fog || in_gradient))
+            self.scene.sky.is_none()
+                || !(in_gradient || self.ground.is_some_and(|fog| fog.touches(distance)))
         };
-        let row = |index: u8| 1.0 - 2.0 * f64::from(index) / f64::from(ROWS);
-        let is_row_plain =
-            |&index: &u8| [-1.0, 1.0].into_iter().all(|x| is_plain(DVec3::new(x, row(index), 1.0)));
-        let first_other = (0..=ROWS).find(|index| !is_row_plain(index));
-        (clear, first_other.map(|index| Backdrop { bottom: row(index.saturating_sub(1)) as f32 }))
+        backdrop_above(projection, 0.0, is_plain)
     }
+
+    /// The part of the picture that terrain, which is nowhere below `lowest_z`, may leave open.
+    pub(super) fn terrain_backdrop(
+        &self,
+        projection: &Projection,
+        lowest_z: f64,
+    ) -> Option<Backdrop> {
+        let reach = self.map?.reach();
+        backdrop_above(projection, lowest_z, |_, distance| distance < reach)
+    }
+}
+
+/// From the top of the picture down to the last row whose rays miss the world at `ground_z`, or
+/// fail `is_covered`. That takes a ray, and how far along the ground it lands.
+fn backdrop_above(
+    projection: &Projection,
+    ground_z: f64,
+    is_covered: impl Fn(DVec3, f64) -> bool,
+) -> Option<Backdrop> {
+    const ROWS: u8 = 32;
+    let (to_ray, edges, height) =
+        (projection.to_ray(), projection.ground_edges(ground_z), projection.eye().z - ground_z);
+    let is_corner_covered = |corner: DVec3| {
+        let ray = to_ray * corner;
+        edges.iter().all(|edge| edge.dot(corner) >= 0.0)
+            && is_covered(ray, height * ray.truncate().length() / -ray.z)
+    };
+    let row = |index: u8| 1.0 - 2.0 * f64::from(index) / f64::from(ROWS);
+    let is_open = |&index: &u8| {
+        ![-1.0, 1.0].into_iter().all(|x| is_corner_covered(DVec3::new(x, row(index), 1.0)))
+    };
+    (0..=ROWS).find(is_open).map(|index| Backdrop { bottom: row(index.saturating_sub(1)) as f32 })
 }
 
 fn over(top: [f32; 4], bottom: [f32; 4]) -> [f32; 4] {

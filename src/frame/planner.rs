@@ -12,7 +12,6 @@ use super::tiles::Demand;
 use super::{Cache, Program, flat, sheet};
 use crate::geo::{Camera, Viewport};
 use crate::pipeline::{Pipeline, TileKey};
-use crate::shaders::Backdrop;
 
 /// Plans the frames of one view.
 #[derive(Debug)]
@@ -181,9 +180,9 @@ impl Planner {
                 &mut self.drapes,
                 DrapeLimits { per_frame, ..self.limits },
             );
+            let grids = patches.grids(quarters, &self.drapes);
             if let Some(pieces) = &pieces {
-                let (clear, rest) = air.flat_backdrop(projection, &view);
-                target.clear = clear;
+                let rest = air.flat_backdrop(projection, &view);
                 ops.extend(rest.into_iter().flat_map(backdrop));
                 sheet::draw(
                     pieces,
@@ -194,30 +193,15 @@ impl Planner {
                     ops,
                 );
                 if program.shading.is_some() {
-                    patches.draw(
-                        &quarters,
-                        &self.drapes,
-                        [solid_look.fixture(fixtures.overlay); 2],
-                        |_| false,
-                        ops,
-                    );
+                    grids.draw(&solid_look, fixtures.overlay, &air, ops);
                 }
                 ops.extend((!solid_look.passes.is_empty()).then_some(Op::Reset));
+                target.clear = view.base;
             } else {
-                // The sky's ground shows through a map that has no background, so it counts as fog.
-                let shows_ground = program.scene.sky.is_some() && view.background[3] < 1.0;
-                let is_foggy = |distance| {
-                    shows_ground
-                        || [air.map, air.ground].iter().flatten().any(|fog| fog.touches(distance))
-                };
-                let styles = fixtures.terrain.map(|technique| solid_look.fixture(technique));
-                patches.draw(&quarters, &self.drapes, styles, is_foggy, ops);
+                grids.draw(&solid_look, fixtures.terrain, &air, ops);
                 // Last, so that it is drawn only where it shows.
                 ops.extend(
-                    program
-                        .scene
-                        .has_fog()
-                        .then_some(Backdrop { bottom: 1.0 })
+                    air.terrain_backdrop(projection, grids.lowest_z())
                         .into_iter()
                         .flat_map(backdrop),
                 );

@@ -47,14 +47,14 @@ impl Pass {
     }
 }
 
-/// The techniques that belong to no renderer, as indices. Those of the terrain come in pairs:
-/// without fog, and with.
+/// The techniques that belong to no renderer, as indices. Those of grids come in four: without fog
+/// and with, each for settled grids and for the others.
 #[derive(Debug, Default)]
 pub(super) struct Fixtures {
     pub(super) backdrop: usize,
     pub(super) mask: usize,
-    pub(super) terrain: [usize; 2],
-    pub(super) overlay: usize,
+    pub(super) terrain: [[usize; 2]; 2],
+    pub(super) overlay: [[usize; 2]; 2],
 }
 
 /// A valid scene, with its names resolved to indices and its shaders compiled.
@@ -255,12 +255,13 @@ impl Program {
             Some(_) => [shaders::TERRAIN_PLAIN_SHADED, shaders::TERRAIN_FOGGY_SHADED],
             None => [shaders::TERRAIN_PLAIN, shaders::TERRAIN_FOGGY],
         };
-        let [plain, foggy] = fragments.map(|fragment| Technique::grid(fragment, Mode::Solid));
-        let foggy = if self.scene.has_fog() { foggy } else { plain.clone() };
-        self.fixtures.terrain = [plain, foggy].map(|technique| self.technique(technique));
+        let tiers = [0, usize::from(self.scene.has_fog())];
+        let mut add = |fragment: &_, mode| {
+            Technique::grids(fragment, mode).map(|grids| index_of(&mut self.techniques, grids))
+        };
+        self.fixtures.terrain = tiers.map(|tier| add(&fragments[tier], Mode::Solid));
         if self.shading.is_some() {
-            self.fixtures.overlay =
-                self.technique(Technique::grid(shaders::TERRAIN_OVERLAY, Mode::Overlay));
+            self.fixtures.overlay = [add(&shaders::TERRAIN_OVERLAY, Mode::Overlay); 2];
         }
     }
 }

@@ -115,7 +115,13 @@ impl Technique {
         Self { input: Input::Quad, mode, vertex, fragment }
     }
 
-    pub(super) fn grid(fragment: Entry, mode: Mode) -> Self {
-        Self { input: Input::Grid, mode, vertex: shaders::TERRAIN_VERTEX, fragment: Some(fragment) }
+    /// For settled grids, and for the others.
+    pub(super) fn grids(fragment: &Entry, mode: Mode) -> [Self; 2] {
+        [shaders::TERRAIN_SETTLED_VERTEX, shaders::TERRAIN_VERTEX].map(|vertex| Self {
+            input: Input::Grid,
+            mode,
+            vertex,
+            fragment: Some(fragment.clone()),
+        })
     }
 }

@@ -5,6 +5,7 @@
 //! bounded step at a time, so the settled picture does not depend on what came before.
 
 mod drapes;
+mod grids;
 mod morph;
 mod patches;
 mod query;

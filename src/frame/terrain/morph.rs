@@ -14,7 +14,9 @@ pub(super) const MORPH_FRAMES: u8 = 12;
 
 /// The height of an elevation tile at a world position on any copy of the world.
 pub(super) fn height_m(ground: &Ground, at: DVec2, stride: u32) -> f64 {
-    let within = (at.with_x(at.x.rem_euclid(1.0)) - ground.tile.bounds().min) / ground.tile.size();
+    let from_middle = at - ground.tile.bounds().min - ground.tile.size() / 2.0;
+    let within =
+        from_middle.with_x(from_middle.x - from_middle.x.round()) / ground.tile.size() + 0.5;
     ground.heights.height_m(within, stride)
 }
 
@@ -54,7 +56,7 @@ impl Shape {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub(super) struct Morph {
+pub(in crate::frame) struct Morph {
     pub(super) old: Shape,
     pub(super) new: Shape,
     frames_left: u8,
@@ -68,6 +70,11 @@ impl Morph {
     /// How much of the old shape is left.
     pub(super) fn old_share(&self) -> f64 {
         f64::from(self.frames_left) / f64::from(MORPH_FRAMES)
+    }
+
+    pub(super) fn height_m(&self, at: DVec2, center_m: f64) -> f64 {
+        let (old, new) = (self.old.height_m(at, center_m), self.new.height_m(at, center_m));
+        new + (old - new) * self.old_share()
     }
 
     /// Whether both shapes are known over the whole of a tile.
@@ -130,7 +137,6 @@ impl Morphs {
         let finest = TileId::containing(at, TileId::MAX_ZOOM + 1);
         let morph = std::iter::successors(Some(finest), |tile| tile.parent())
             .find_map(|tile| self.quarters.get(&tile))?;
-        let (old, new) = (morph.old.height_m(at, center_m), morph.new.height_m(at, center_m));
-        morph.new.ground().map(|_| new + (old - new) * morph.old_share())
+        morph.new.ground().map(|_| morph.height_m(at, center_m))
     }
 }

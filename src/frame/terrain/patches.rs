@@ -1,30 +1,29 @@
-//! Chooses a view's patches, and turns them into grids and drapes.
+//! Chooses a view's patches, with the shape and the drape that each should have.
 
 use std::hash::BuildHasher;
 
-use glam::DVec2;
-
 use super::drapes::{DrapeLimits, Drapes};
+use super::grids::{Grids, Part};
 use super::morph::{Morph, Morphs, Shape};
 use super::stance::Stance;
 use crate::frame::atmosphere::Fog;
-use crate::frame::cover::{Covered, cover, ground_distances, priority, slant_levels};
+use crate::frame::cover::{Covered, cover, priority, slant_levels};
 use crate::frame::look::Look;
 use crate::frame::meshes::Lens;
-use crate::frame::plan::{Canvas, Op, Style};
+use crate::frame::plan::Canvas;
 use crate::frame::sheet::{self, Pieces};
 use crate::frame::tiles::{Demand, Ground};
-use crate::geo::{Cell, EQUATOR_M, TileId, world_size_px};
-use crate::shaders::Grid;
+use crate::geo::{Cell, TileId, world_size_px};
+
 use crate::stage::GRID_CELLS;
 
 /// How many pixels a grid may be off before one of twice the cells is drawn, by its cells a side.
 /// Each step costs four times the triangles, so the last ones must earn more.
 fn tolerance_px(cells: u32) -> f64 {
     match cells {
-        ..32 => 0.75,
-        32 => 1.5,
-        _ => 3.0,
+        ..32 => 1.5,
+        32 => 3.0,
+        _ => 6.0,
     }
 }
 
@@ -117,109 +116,46 @@ impl<'a> Patches<'a> {
         drapes.choose(&wanted, limits).into_iter().filter_map(canvas).collect()
     }
 
-    /// Moves each patch's shape on from the frame before.
+    /// Moves each patch's shape on from the frame before, and returns those of its four quarters.
     pub(in crate::frame) fn morph(
         &self,
         before: &Morphs,
         demand: &mut Demand<'_>,
-    ) -> (Morphs, Vec<Quarters>) {
+    ) -> (Morphs, Vec<[Morph; 4]>) {
         let mut morphs = Morphs::default();
         let mut keep =
             |ground: &Ground| self.stance.source.is_some_and(|source| demand.keep(source, ground));
         let quarters = self.patches.iter().map(|patch| {
-            Quarters(
-                patch
-                    .cell
-                    .tile
-                    .children()
-                    .map(|quarter| morphs.advance(before, quarter, &patch.shape, &mut keep)),
-            )
+            patch
+                .cell
+                .tile
+                .children()
+                .map(|quarter| morphs.advance(before, quarter, &patch.shape, &mut keep))
         });
         let quarters = quarters.collect();
         (morphs, quarters)
     }
 
-    /// Appends the grids. `styles` are for patches that are clear of fog, and for the others.
-    pub(in crate::frame) fn draw(
-        &self,
-        quarters: &[Quarters],
-        drapes: &Drapes,
-        styles: [Style; 2],
-        is_foggy: impl Fn(f64) -> bool,
-        ops: &mut Vec<Op>,
-    ) {
-        let mut current = None;
-        for (patch, Quarters(morphs)) in self.patches.iter().zip(quarters) {
-            let style = styles
-                [usize::from(is_foggy(ground_distances(&self.stance.projection, patch.cell)[1]))];
-            ops.extend((current.replace(style) != Some(style)).then_some(Op::Style(style)));
-            let (tile, children) = (patch.cell.tile, patch.cell.tile.children());
-            let found =
-                children.map(|quarter| drapes.find(quarter).filter(|_| !patch.pieces.is_empty()));
-            let is_whole = (1..4)
-                .all(|index| (&morphs[index], found[index]) == (&morphs[0], found[0]))
-                && morphs[0].covers(tile);
-            if is_whole {
-                ops.push(self.grid(patch.cell, &morphs[0], found[0]));
-            } else {
-                ops.extend((0..4).map(|index| {
-                    self.grid(patch.cell.with_tile(children[index]), &morphs[index], found[index])
-                }));
-            }
+    /// One grid for each patch, or four where its quarters differ in shape or drape.
+    pub(in crate::frame) fn grids(&self, quarters: Vec<[Morph; 4]>, drapes: &Drapes) -> Grids<'a> {
+        let mut parts = Vec::new();
+        for (Patch { cell, pieces, .. }, morphs) in self.patches.iter().zip(quarters) {
+            let children = cell.tile.children();
+            let found = children.map(|quarter| drapes.find(quarter).filter(|_| !pieces.is_empty()));
+            let is_alike =
+                (1..4).all(|index| (&morphs[index], found[index]) == (&morphs[0], found[0]));
+            let tiles =
+                if is_alike && morphs[0].covers(cell.tile) { &[cell.tile][..] } else { &children };
+            let each = tiles.iter().zip(morphs).zip(found);
+            parts.extend(each.map(|((&tile, morph), drape)| Part {
+                cell: cell.with_tile(tile),
+                morph,
+                drape,
+            }));
         }
-    }
-
-    fn grid(&self, cell: Cell, morph: &Morph, drape: Option<(TileId, usize)>) -> Op {
-        let stance = self.stance;
-        let window = |shape: &Shape| match shape {
-            Shape::Grid(Ground { tile, heights, .. }, stride) => {
-                let (corner, size) = cell.tile.within(*tile);
-                let window = (corner.extend(size) * f64::from(heights.cells))
-                    .as_vec3()
-                    .extend(*stride as f32);
-                (window, [heights.lowest_m, heights.step_m])
-            }
-            level => (glam::Vec4::W, [level.height_m(DVec2::ZERO, stance.center_m) as f32, 0.0]),
-        };
-        let [(old_window, old_scale), (window, scale)] = [&morph.old, &morph.new].map(window);
-        let cells =
-            (window.z / window.w).max(old_window.z / old_window.w).clamp(1.0, GRID_CELLS as f32);
-        let (drape_corner, drape_size) =
-            cell.tile.within(drape.map_or(cell.tile, |(shown, _)| shown));
-        let grid = Grid {
-            corner: ((cell.origin().extend(0.0) - stance.projection.eye()) * EQUATOR_M)
-                .as_vec3()
-                .into(),
-            size: (cell.tile.size() * EQUATOR_M) as f32,
-            drape: drape_corner.extend(drape_size).as_vec3().into(),
-            cells: cells as u32,
-            window: window.into(),
-            old_window: old_window.into(),
-            scale,
-            old_scale,
-            old_share: morph.old_share() as f32,
-            skirt: (self.skirt(cell.tile, morph) * EQUATOR_M) as f32,
-        };
-        let heights =
-            [&morph.new, &morph.old].map(|shape| shape.ground().map(|ground| ground.handle));
-        Op::Grid { grid, drape: drape.map(|(_, number)| number), heights }
-    }
-
-    /// Grids that have settled differ by a few pixels, a small part of their width. One that is
-    /// coarse for want of finer elevation can be off by as much as its cells are wide.
-    fn skirt(&self, tile: TileId, morph: &Morph) -> f64 {
-        let pixel = |ground: &Ground| ground.tile.size() / f64::from(ground.heights.cells);
-        let coarsest = [&morph.old, &morph.new]
-            .into_iter()
-            .filter_map(Shape::ground)
-            .map(pixel)
-            .fold(0.0, f64::max);
-        (tile.size() / 16.0).max(4.0 * coarsest) * self.stance.relief
+        Grids { parts, stance: self.stance }
     }
 }
-
-/// The shapes of a patch's four quarters.
-pub(in crate::frame) struct Quarters([Morph; 4]);
 
 /// The widest stride between corners at which a patch's error on screen is tolerable.
 fn stride(ground: &Ground, patch: TileId, px_per_metre: f64) -> u32 {
