@@ -1,6 +1,6 @@
 //! Each stage alone, and the whole pipeline on one and two workers.
 //!
-//! `HAIRPIN_TEST_DATA=DIR cargo bench`
+//! `HAIRPIN_TEST_DATA=DIR cargo bench --bench tiles`
 
 #[path = "../tests/suite/support/data.rs"]
 mod data;

@@ -49,12 +49,12 @@ fn look_up(texture: &Texture, lean: Vec2) -> f32 {
     row(near.y) * (1.0 - within.y) + row(far.y) * within.y
 }
 
-/// A sun at the top left, which wraps round so that shaded slopes keep their form, and a sky that
-/// leaves steep ground darker whichever way it faces. Level ground is unchanged.
+/// A light from the left and a little ahead, as on a hand-shaded map: level ground is unchanged, and
+/// a slope is the darker the steeper it is and the further it turns from the light. Only slopes
+/// that face the light squarely are brightened, so the sunny side keeps its form on a pale map.
 fn default_light(lean: Vec2) -> f32 {
-    let normal = lean.extend((1.0 - lean.length_squared()).max(0.0).sqrt());
-    let sun = Vec3::new(-0.72, -0.3, 0.62).normalize();
-    let facing = normal.dot(sun) - sun.z;
-    let direct = if facing > 0.0 { 0.42 * facing } else { 0.28 * (1.3 * facing).tanh() };
-    0.5 + direct - 0.085 * lean.length().powf(1.5)
+    let facing = lean.normalize_or_zero().dot(vec2(-0.87, -0.5));
+    let shadow = 0.08 + 0.54 * (0.5 - 0.5 * facing).max(0.0).powf(0.85);
+    let sunlight = 0.3 * facing.max(0.0).powi(12);
+    0.5 + 0.5 * lean.length() * (sunlight - shadow)
 }

@@ -13,7 +13,7 @@ use crate::frame::meshes::Lens;
 use crate::frame::plan::Canvas;
 use crate::frame::sheet::{self, Pieces};
 use crate::frame::tiles::{Demand, Ground};
-use crate::geo::{Cell, TileId, world_size_px};
+use crate::geo::{Cell, world_size_px};
 
 use crate::stage::GRID_CELLS;
 
@@ -22,14 +22,18 @@ use crate::stage::GRID_CELLS;
 fn tolerance_px(cells: u32) -> f64 {
     match cells {
         ..32 => 1.5,
-        32 => 3.0,
-        _ => 6.0,
+        32 => 4.0,
+        _ => 8.0,
     }
 }
 
+/// The margin above and below a quarter, as a part of its width, when it is tested for being in view.
+const SLACK: f64 = 0.1;
+
 struct Patch<'a> {
     cell: Cell,
-    shape: Shape,
+    /// The shape that each quarter should have, if it is in view.
+    shapes: [Option<Shape>; 4],
     /// What its drape shows.
     pieces: Vec<Pieces<'a>>,
 }
@@ -68,18 +72,14 @@ impl<'a> Patches<'a> {
                 );
             }
             // Normals want an elevation pixel for every two on screen nearby, and fewer far away.
-            let shape =
-                match demand.ground(source, tile, tile.z.saturating_sub(u8::from(depth > 1.5))) {
-                    (Some(ground), _) => {
-                        let px_per_metre =
-                            stance.z_per_metre() * world_size_px(stance.zoom) / depth;
-                        let stride = stride(&ground, tile, px_per_metre);
-                        Shape::Grid(ground, stride)
-                    }
-                    (None, true) => Shape::Awaited,
-                    (None, false) => Shape::Sea,
-                };
-            Patch { cell, shape, pieces }
+            let ground = demand.ground(source, tile, tile.z.saturating_sub(u8::from(depth > 1.5)));
+            Patch {
+                cell,
+                shapes: tile
+                    .children()
+                    .map(|quarter| shape(stance, cell.with_tile(quarter), &ground)),
+                pieces,
+            }
         };
         Self { patches: cells.into_iter().map(patch).collect(), stance }
     }
@@ -116,60 +116,85 @@ impl<'a> Patches<'a> {
         drapes.choose(&wanted, limits).into_iter().filter_map(canvas).collect()
     }
 
-    /// Moves each patch's shape on from the frame before, and returns those of its four quarters.
+    /// Moves the shape of each visible quarter on from the frame before.
     pub(in crate::frame) fn morph(
         &self,
         before: &Morphs,
         demand: &mut Demand<'_>,
-    ) -> (Morphs, Vec<[Morph; 4]>) {
+    ) -> (Morphs, Vec<[Option<Morph>; 4]>) {
         let mut morphs = Morphs::default();
         let mut keep =
             |ground: &Ground| self.stance.source.is_some_and(|source| demand.keep(source, ground));
-        let quarters = self.patches.iter().map(|patch| {
-            patch
-                .cell
-                .tile
-                .children()
-                .map(|quarter| morphs.advance(before, quarter, &patch.shape, &mut keep))
+        let quarters = self.patches.iter().map(|Patch { cell, shapes, .. }| {
+            let children = cell.tile.children();
+            std::array::from_fn(|index| {
+                Some(morphs.advance(before, children[index], shapes[index].as_ref()?, &mut keep))
+            })
         });
         let quarters = quarters.collect();
         (morphs, quarters)
     }
 
-    /// One grid for each patch, or four where its quarters differ in shape or drape.
-    pub(in crate::frame) fn grids(&self, quarters: Vec<[Morph; 4]>, drapes: &Drapes) -> Grids<'a> {
+    /// One grid for each patch, or one for each visible quarter where they differ.
+    pub(in crate::frame) fn grids(
+        &self,
+        quarters: Vec<[Option<Morph>; 4]>,
+        drapes: &Drapes,
+    ) -> Grids<'a> {
         let mut parts = Vec::new();
         for (Patch { cell, pieces, .. }, morphs) in self.patches.iter().zip(quarters) {
             let children = cell.tile.children();
             let found = children.map(|quarter| drapes.find(quarter).filter(|_| !pieces.is_empty()));
             let is_alike =
                 (1..4).all(|index| (&morphs[index], found[index]) == (&morphs[0], found[0]));
-            let tiles =
-                if is_alike && morphs[0].covers(cell.tile) { &[cell.tile][..] } else { &children };
+            let is_whole =
+                is_alike && morphs[0].as_ref().is_some_and(|morph| morph.covers(cell.tile));
+            let tiles = if is_whole { std::slice::from_ref(&cell.tile) } else { &children };
             let each = tiles.iter().zip(morphs).zip(found);
-            parts.extend(each.map(|((&tile, morph), drape)| Part {
-                cell: cell.with_tile(tile),
-                morph,
-                drape,
+            parts.extend(each.filter_map(|((&tile, morph), drape)| {
+                Some(Part { cell: cell.with_tile(tile), morph: morph?, drape })
             }));
         }
         Grids { parts, stance: self.stance }
     }
 }
 
-/// The widest stride between corners at which a patch's error on screen is tolerable.
-fn stride(ground: &Ground, patch: TileId, px_per_metre: f64) -> u32 {
-    let (corner, size) = patch.within(ground.tile);
+/// A quarter's shape, from its patch's elevation and whether better is on its way. `None` if it is
+/// out of view.
+fn shape(
+    stance: &Stance,
+    cell @ Cell { tile, .. }: Cell,
+    ground: &(Option<Ground>, bool),
+) -> Option<Shape> {
+    let ground = match ground {
+        (Some(ground), _) => ground,
+        (None, true) => return Some(Shape::Awaited),
+        (None, false) => return Some(Shape::Sea),
+    };
+    let (corner, size) = tile.within(ground.tile);
     let span = (size * f64::from(ground.heights.cells)) as u32;
-    if px_per_metre == 0.0 {
-        return span.max(1);
+    if stance.relief == 0.0 {
+        return Some(Shape::Grid(ground.clone(), (2 * span).max(1)));
     }
-    let mut stride = (span / GRID_CELLS).max(1);
-    while 2 * stride <= span
+    // What is drawn may stray from the true heights by its error, or by more while it morphs.
+    let ([low, high], slack) = (
+        ground.heights.range_m(corner, size).map(|metres| metres * stance.z_per_metre()),
+        SLACK * tile.size(),
+    );
+    let origin = cell.origin();
+    let depth = stance.projection.depth_if_visible(
+        origin.extend(low - slack),
+        (origin + tile.size()).extend(high + slack),
+    )?;
+    // An error matters less the further away it is, even at the same size on screen.
+    let px_per_metre =
+        stance.z_per_metre() * world_size_px(stance.zoom) / (depth * depth.clamp(1.0, 2.0));
+    let mut stride = (2 * span / GRID_CELLS).max(1);
+    while stride <= span
         && ground.heights.error_m(corner, size, 2 * stride) * px_per_metre
-            <= tolerance_px(span / stride / 2)
+            <= tolerance_px(span / stride)
     {
         stride *= 2;
     }
-    stride
+    Some(Shape::Grid(ground.clone(), stride))
 }
