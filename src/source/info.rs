@@ -1,5 +1,7 @@
 //! What a source says about itself.
 
+use glam::DVec2;
+
 use super::Compression;
 use crate::geo::{Bounds, Camera, LonLat, TileId, Viewport, world_size_px};
 
@@ -72,19 +74,23 @@ impl SourceInfo {
 
     /// A camera that looks straight down on the data.
     pub fn opening_camera(&self, viewport: &Viewport) -> Camera {
-        let (mut center, mut zoom) = self.center.unwrap_or_default();
-        if let Some(bounds) = self.bounds.or(self.extent) {
-            // Many archives leave their centre or its zoom at 0.
-            let stated = center.to_world();
-            if !bounds.touches(Bounds { min: stated, max: stated }) || self.center.is_none() {
-                center = LonLat::from_world(bounds.min.midpoint(bounds.max));
-            }
-            let size_px = (bounds.max - bounds.min) * world_size_px(0.0);
-            let scale = f64::from(viewport.width) / size_px.x;
-            let fit = scale.min(f64::from(viewport.height) / size_px.y).log2();
+        let (mut center, stated_zoom) = self.center.unwrap_or_default();
+        let mut zoom = stated_zoom.max(self.min_zoom.into()).min(Camera::MAX_ZOOM);
+        // Many archives leave their centre or its zoom at 0, so the bounds have the last word.
+        if let Some(bounds @ Bounds { min, max }) = self.bounds.or(self.extent) {
+            let view_px = DVec2::new(viewport.width.into(), viewport.height.into());
+            let fit = (view_px / ((max - min) * world_size_px(0.0))).min_element().log2();
             zoom = zoom.max(fit.min(f64::from(self.max_zoom) + 2.0).min(18.0));
+            let (stated, middle) = (center.to_world(), min.midpoint(max));
+            let is_inside =
+                self.center.is_some() && bounds.touches(Bounds { min: stated, max: stated });
+            let leeway = ((max - min - view_px / world_size_px(zoom)) / 2.0).max(DVec2::ZERO);
+            center = LonLat::from_world(if is_inside {
+                stated.clamp(middle - leeway, middle + leeway)
+            } else {
+                middle
+            });
         }
-        let zoom = zoom.max(self.min_zoom.into()).min(Camera::MAX_ZOOM);
         let camera = Camera { center, zoom, ..Camera::default() };
         if camera.validate().is_ok() { camera } else { Camera::default() }
     }

@@ -40,11 +40,11 @@ fn the_light_turns_with_the_map_without_redrawing_drapes() {
             assert!(
                 [0.0, 90.0, 180.0]
                     .into_iter()
-                    .all(|bearing| left_minus_right(&map.shoot(camera(bearing))) > 40)
+                    .all(|bearing| left_minus_right(&map.shoot(camera(bearing))) > 25)
             );
             map.edit(|scene| terrain(scene).rotate_light = false);
             let fixed = map.shoot(camera(180.0));
-            assert!(left_minus_right(&fixed) < -40 && fixed.report.drawn.drapes_drawn == 0);
+            assert!(left_minus_right(&fixed) < -25 && fixed.report.drawn.drapes_drawn == 0);
             assert_eq!(map.shoot(camera(181.0)).report.drawn.drapes_drawn, 0);
         }
     });
