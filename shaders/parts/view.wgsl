@@ -28,7 +28,7 @@ struct View {
     half_size_px: vec2f,
     // The sine of the horizon's elevation, and one over the range of sines that the sky spans.
     horizon: vec2f,
-    // The eye's height above the ground at the map's centre.
+    // The eye's height above the sky's ground.
     eye_height: f32,
     has_sky: f32,
     // Web Mercator metres to a true metre.

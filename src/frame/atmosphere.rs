@@ -2,14 +2,14 @@
 
 use glam::{DVec2, DVec3, Vec2, Vec3};
 
+use super::cover::MOUNTAINS_M;
 use crate::geo::{Camera, EQUATOR_M, Projection, world_per_metre};
 use crate::scene::{Color, Length, Renderer, Scene};
 use crate::shaders::{Backdrop, View};
 
 /// Under a sky with no draw distance, the map ends this many times as far away as its centre.
 const DEFAULT_DISTANCE: f64 = 16.0;
-/// With terrain it reaches at least this many true metres, so that mountains stay in view.
-const DEFAULT_TERRAIN_DISTANCE_M: f64 = 45_000.0;
+
 /// The range of the sine of the elevation that each of the sky's two gradients spans.
 const GRADIENT_SINES: f32 = 0.3;
 
@@ -41,7 +41,7 @@ impl Fog {
 
 pub(super) struct Atmosphere<'a> {
     scene: &'a Scene,
-    camera: &'a Camera,
+    camera: Camera,
     /// The draw distance of a scene that has a sky and states none.
     default_m: Option<f64>,
     pub(super) map: Option<Fog>,
@@ -52,12 +52,11 @@ impl<'a> Atmosphere<'a> {
     /// `relief` is how much of the terrain's true heights shows.
     pub(super) fn new(
         scene: &'a Scene,
-        camera: &'a Camera,
+        camera: Camera,
         projection: &Projection,
         relief: f64,
     ) -> Self {
-        let mountains =
-            DEFAULT_TERRAIN_DISTANCE_M * world_per_metre(camera.center.lat) * relief.min(1.0);
+        let mountains = MOUNTAINS_M * world_per_metre(camera.center.lat) * relief.min(1.0);
         let default_m = scene
             .sky
             .map(|_| (DEFAULT_DISTANCE * projection.distance()).max(mountains) * EQUATOR_M);
@@ -96,7 +95,7 @@ impl<'a> Atmosphere<'a> {
         }
     }
 
-    /// `ground_z` is the height of the map's centre, where the sky's ground lies.
+    /// `ground_z` is where the sky's ground lies, which must not be above the terrain.
     pub(super) fn view(
         &self,
         projection: &Projection,

@@ -10,6 +10,9 @@ use crate::geo::{Cell, Projection, TileId};
 
 /// Without fog the map ends at this depth, where flat ground is within a few pixels of the horizon.
 pub(super) const FAR: f64 = 100.0;
+/// Unless a scene says otherwise, terrain goes on for at least this many true metres at any zoom,
+/// so that mountains stay in view.
+pub(super) const MOUNTAINS_M: f64 = 45_000.0;
 /// How many copies of the world are drawn on either side.
 const MAX_WRAPS: i32 = 16;
 
@@ -29,34 +32,31 @@ pub(super) fn slant_levels(depth: f64) -> f64 {
 
 /// Returns cells that tile the visible ground, nearest first, and at most `limit` of them.
 ///
-/// `reach` is how far along the ground the view goes, if fog ends it. `level` gives the level wanted at a depth, and `z_range` the lowest and highest ground of a
-/// tile. The cell furthest from its level is split first, so the limit coarsens the view evenly.
+/// `reach` is how far along the ground the view goes. `level` gives the level wanted for a tile at
+/// a depth, and `z_range` its lowest and highest ground. Near cells that are far from their level
+/// are split first, so the limit coarsens the view gradually, and the distance most.
 pub(super) fn cover(
     projection: &Projection,
     limit: usize,
-    reach: Option<f64>,
-    level: impl Fn(f64) -> f64,
+    reach: f64,
+    level: impl Fn(TileId, f64) -> f64,
     mut z_range: impl FnMut(TileId) -> [f64; 2],
 ) -> Vec<Covered> {
     let mut visit = |cell: Cell| {
+        let [low, high] =
+            (ground_distances(projection, cell)[0] < reach).then(|| z_range(cell.tile))?;
         let (min, max) = (cell.origin(), cell.origin() + DVec2::splat(cell.tile.size()));
-        if reach.is_some_and(|reach| ground_distances(projection, cell)[0] >= reach) {
-            return None;
-        }
-        let [low, high] = z_range(cell.tile);
         let depth = projection.depth_if_visible(min.extend(low), max.extend(high))?;
-        let shortfall = level(depth).min(TileId::MAX_ZOOM.into()) - f64::from(cell.tile.z);
+        let shortfall =
+            level(cell.tile, depth).min(TileId::MAX_ZOOM.into()) - f64::from(cell.tile.z);
+        let urgency = if shortfall < 1.0 { 0.0 } else { shortfall.exp2() / depth.max(1.0) };
         // The heap wants a total order, which the bits of a positive float have.
-        (depth < FAR || reach.is_some()).then_some((
-            shortfall.max(0.0).to_bits(),
-            cell,
-            depth.to_bits(),
-        ))
+        Some((urgency.to_bits(), cell, depth.to_bits()))
     };
     let roots = (-MAX_WRAPS..=MAX_WRAPS).map(|wrap| Cell { tile: TileId::new(0, 0, 0), wrap });
     let mut cells: BinaryHeap<_> = roots.filter_map(&mut visit).collect();
-    while let Some(&(shortfall, cell, _)) = cells.peek()
-        && f64::from_bits(shortfall) >= 1.0
+    while let Some(&(urgency, cell, _)) = cells.peek()
+        && urgency > 0
         && cells.len() + 3 <= limit
     {
         cells.pop();
@@ -97,8 +97,8 @@ mod tests {
 
     fn flat_cover(camera: Camera, limit: usize) -> (Projection, Vec<Covered>) {
         let projection = Projection::new(&camera, &VIEWPORT, 0.0);
-        let level = |depth| camera.zoom - 1.5 * slant_levels(depth);
-        let cells = cover(&projection, limit, None, level, |_| [0.0; 2]);
+        let level = |_, depth| camera.zoom - 1.5 * slant_levels(depth);
+        let cells = cover(&projection, limit, FAR * projection.distance(), level, |_| [0.0; 2]);
         (projection, cells)
     }
 

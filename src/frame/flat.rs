@@ -1,10 +1,11 @@
 //! Finds the tiles that a camera sees directly: those of the flat map, and those of solids.
 
-use super::cover::{cover, priority, slant_levels};
+use super::cover::{FAR, cover, priority, slant_levels};
 use super::look::Look;
 use super::sheet::Pieces;
 use super::tiles::{Demand, UNDERZOOM};
 use crate::geo::{Projection, TileId};
+use crate::source::SourceInfo;
 
 /// A source has 255 masks, and some go to stand-ins.
 const MAX_CELLS: usize = 200;
@@ -14,23 +15,31 @@ pub(super) fn gather<'a>(
     look: &Look<'_>,
     projection: &Projection,
     demand: &mut Demand<'a>,
-    mut z_range: impl FnMut(TileId, &mut Demand<'a>) -> [f64; 2],
+    mut z_range: impl FnMut(&SourceInfo, TileId, &mut Demand<'a>) -> [f64; 2],
 ) -> Vec<Pieces<'a>> {
     let (mut all, mut pieces) = (Vec::new(), Vec::new());
+    // A source is drawn above its shallowest level only as far as its tiles can all be shown.
+    let tiles_in_view = (projection.size_px() / 512.0).element_product();
+    let underzoom = (0.5 * (0.7 * MAX_CELLS as f64 / tiles_in_view).log2())
+        .floor()
+        .clamp(0.0, UNDERZOOM.into());
     for (source, reach) in look.sources() {
         let Some(info) = demand.info(source) else { continue };
         let (min_zoom, max_zoom) = (f64::from(info.min_zoom), f64::from(info.max_zoom));
-        let level = |depth| {
+        let level = |tile: TileId, depth| {
             // Ground shrinks with depth in one direction, and with its square in the other.
-            let level = look.zoom - 1.5 * slant_levels(depth);
-            if level + f64::from(UNDERZOOM) < min_zoom {
-                level
+            let level = (look.zoom - 1.5 * slant_levels(depth)).min(max_zoom);
+            if info.touches(tile) && level + underzoom >= min_zoom {
+                level.max(min_zoom)
             } else {
-                level.clamp(min_zoom, max_zoom)
+                level
             }
         };
+        let reach = reach.unwrap_or(FAR * projection.distance());
         let mut shown = Vec::new();
-        for covered in cover(projection, MAX_CELLS, reach, level, |tile| z_range(tile, demand)) {
+        for covered in
+            cover(projection, MAX_CELLS, reach, level, |tile| z_range(info, tile, demand))
+        {
             let tile = covered.cell.tile;
             if tile.z >= info.min_zoom {
                 demand.vector(source, tile, tile.z, priority(projection, covered), &mut pieces);

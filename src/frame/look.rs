@@ -1,5 +1,8 @@
 //! How each renderer looks in one frame: its paints, which live in buffers and not in vertices.
 
+use std::hash::BuildHasher;
+use std::ops::Range;
+
 use glam::{Vec3, Vec4};
 
 use super::atmosphere::{Atmosphere, Fog};
@@ -33,7 +36,8 @@ pub(super) struct Look<'a> {
     pub(super) passes: Vec<Painted<'a>>,
     /// The zoom that sets the widths of strokes.
     pub(super) zoom: f64,
-    pub(super) view_block: u32,
+    /// Its blocks of uniforms, of which the view's is the first.
+    blocks: Range<u32>,
     /// The fog of the ground, which tints even what is clear of its own.
     pub(super) ground_fog: Option<Fog>,
 }
@@ -95,12 +99,28 @@ impl<'a> Look<'a> {
             }
         };
         let passes = shown.enumerate().map(painted).collect();
-        Self { passes, zoom, view_block, ground_fog: atmosphere.and_then(|air| air.ground) }
+        Self {
+            passes,
+            zoom,
+            blocks: view_block..blocks.0.len() as u32,
+            ground_fog: atmosphere.and_then(|air| air.ground),
+        }
+    }
+
+    /// Stands for everything that the look puts into a drape.
+    pub(super) fn fingerprint(&self, program: &Program, blocks: &Blocks) -> u64 {
+        let passes = self
+            .passes
+            .iter()
+            .map(|painted| (painted.pass.source, painted.pass.mesh, painted.steps[0].1));
+        let uniforms = &blocks.0[self.blocks.start as usize..self.blocks.end as usize];
+        let all = (program.generation, self.zoom.to_bits(), Vec::from_iter(passes), uniforms);
+        foldhash::quality::FixedState::default().hash_one(all)
     }
 
     /// The style of a technique that belongs to no renderer.
     pub(super) fn fixture(&self, technique: usize) -> Style {
-        Style { technique, texture: None, blocks: [self.view_block; 3] }
+        Style { technique, texture: None, blocks: [self.blocks.start; 3] }
     }
 
     /// The sources that are drawn, each once, with how far their furthest renderer reaches.

@@ -1,8 +1,8 @@
 //! Decides what a frame shows, as plain data: no Vulkan here, so frames are tested without a GPU.
 //!
 //! A scene is arranged once as a [`Program`]. Then, for each view and frame, `cover` finds the
-//! visible cells, `tiles` finds the best tile for each and notes which are still wanted, and the
-//! [`Planner`] has `sheet`, `terrain` and `solids` turn them into a [`FramePlan`].
+//! visible cells, `tiles` finds the best tile for each and notes which are still wanted, and
+//! `survey` has `sheet`, `terrain` and `solids` turn them into a [`FramePlan`].
 
 mod atmosphere;
 mod cover;
@@ -14,6 +14,7 @@ mod planner;
 mod program;
 mod sheet;
 mod solids;
+mod survey;
 mod terrain;
 mod tiles;
 

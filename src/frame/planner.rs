@@ -1,15 +1,11 @@
-//! Plans the frames of one view, and remembers what carries over between them.
+//! One view's side of planning: its camera, the tiles that it holds, and what carries over from
+//! frame to frame.
 
-use std::hash::BuildHasher;
-
-use super::atmosphere::Atmosphere;
-use super::look::Look;
-use super::meshes::Lens;
-use super::plan::{Blocks, Canvas, FramePlan, Op};
-use super::solids::Solids;
-use super::terrain::{DrapeLimits, Drapes, Footing, Landscape, Morphs, Patches, Stance};
+use super::plan::FramePlan;
+use super::survey::{Outlook, Survey};
+use super::terrain::{DrapeLimits, Drapes, Footing, Landscape, Morphs, Stance};
 use super::tiles::Demand;
-use super::{Cache, Program, flat, sheet};
+use super::{Cache, Program};
 use crate::geo::{Camera, Viewport};
 use crate::pipeline::{Pipeline, TileKey};
 
@@ -96,7 +92,10 @@ impl Planner {
 
     /// Requests the tiles that the view needs, and lets go of the others.
     pub fn request(&mut self, program: &Program, cache: &mut Cache, pipeline: &mut Pipeline) {
-        self.survey(program, cache, pipeline, false);
+        let mut demand = Demand::new(cache);
+        let stance = Stance::new(program, &self.camera, &self.viewport, &self.footing, &mut demand);
+        Survey::new(self.outlook(program), &stance, &self.morphs, &mut demand);
+        self.hold(demand.finish(), cache, pipeline);
     }
 
     /// Does as [`Planner::request`], and plans a frame from the tiles that are there. The plan
@@ -107,120 +106,29 @@ impl Planner {
         cache: &mut Cache,
         pipeline: &mut Pipeline,
     ) -> FramePlan {
-        self.survey(program, cache, pipeline, true)
+        let mut demand = Demand::new(cache);
+        let stance = Stance::new(program, &self.camera, &self.viewport, &self.footing, &mut demand);
+        let survey = Survey::new(self.outlook(program), &stance, &self.morphs, &mut demand);
+        let (plan, morphs) = survey.into_plan(&mut self.drapes);
+        (self.footing, self.morphs, self.is_still) = (stance.footing.clone(), morphs, false);
+        self.hold(demand.finish(), cache, pipeline);
+        plan
     }
 
-    /// The plan is left empty unless `draws`.
-    fn survey(
+    fn outlook<'a>(&self, program: &'a Program) -> Outlook<'a> {
+        let per_frame = if self.is_still { usize::MAX } else { self.limits.per_frame };
+        let limits = DrapeLimits { per_frame, ..self.limits };
+        Outlook { program, camera: self.camera, size_px: self.viewport.size_in_device_px(), limits }
+    }
+
+    fn hold(
         &mut self,
-        program: &Program,
+        (held, has_all_tiles): (Vec<(TileKey, f32)>, bool),
         cache: &mut Cache,
         pipeline: &mut Pipeline,
-        draws: bool,
-    ) -> FramePlan {
-        let (camera, size_px, fixtures) =
-            (self.camera, self.viewport.size_in_device_px(), &program.fixtures);
-        let mut demand = Demand::new(cache);
-        let stance = Stance::new(program, &camera, &self.viewport, &self.footing, &mut demand);
-        let (projection, is_draped) = (&stance.projection, stance.relief > 0.0);
-        let air = Atmosphere::new(&program.scene, &camera, projection, stance.relief);
-        let view = air.view(projection, size_px, stance.center_z(), stance.relief);
-
-        let mut blocks = Blocks::default();
-        let flat_look = if is_draped {
-            Look::new(
-                program,
-                false,
-                &camera,
-                None,
-                &air.drape_view([self.limits.size_px; 2]),
-                &mut blocks,
-            )
-        } else {
-            Look::new(program, false, &camera, Some(&air), &view, &mut blocks)
-        };
-        let flat_blocks = blocks.0.len();
-        let solid_look = Look::new(program, true, &camera, Some(&air), &view, &mut blocks);
-
-        let patches = Patches::gather(
-            &stance,
-            is_draped.then_some(&flat_look),
-            air.map,
-            self.limits.count,
-            &mut demand,
-        );
-        let (morphs, quarters) = patches.morph(&self.morphs, &mut demand);
-        let pieces = (!is_draped)
-            .then(|| flat::gather(&flat_look, projection, &mut demand, |_, _| [0.0; 2]));
-        let solids = Solids::gather(&solid_look, &stance, &view, size_px, &mut demand);
-
-        let (mut target, mut drapes) = (Canvas::default(), Vec::new());
-        if draws {
-            let ops = &mut target.ops;
-            let backdrop = |backdrop| {
-                [Op::Style(solid_look.fixture(fixtures.backdrop)), Op::Backdrop(backdrop)]
-            };
-            let per_frame = if self.is_still { usize::MAX } else { self.limits.per_frame };
-            let styles: Vec<_> = flat_look
-                .passes
-                .iter()
-                .map(|painted| (painted.pass.mesh, painted.steps[0].1))
-                .collect();
-            let look = (
-                program.generation,
-                flat_look.zoom.to_bits(),
-                styles,
-                &blocks.0[..flat_blocks * usize::from(is_draped)],
-            );
-            let look_hash = foldhash::quality::FixedState::default().hash_one(look);
-            drapes = patches.redraw(
-                &flat_look,
-                look_hash,
-                fixtures.mask,
-                &mut self.drapes,
-                DrapeLimits { per_frame, ..self.limits },
-            );
-            let grids = patches.grids(quarters, &self.drapes);
-            if let Some(pieces) = &pieces {
-                let rest = air.flat_backdrop(projection, &view);
-                ops.extend(rest.into_iter().flat_map(backdrop));
-                sheet::draw(
-                    pieces,
-                    &flat_look,
-                    Lens::Camera(projection),
-                    size_px,
-                    fixtures.mask,
-                    ops,
-                );
-                if program.shading.is_some() {
-                    grids.draw(&solid_look, fixtures.overlay, &air, ops);
-                }
-                ops.extend((!solid_look.passes.is_empty()).then_some(Op::Reset));
-                target.clear = view.base;
-            } else {
-                grids.draw(&solid_look, fixtures.terrain, &air, ops);
-                // Last, so that it is drawn only where it shows.
-                ops.extend(
-                    air.terrain_backdrop(projection, grids.lowest_z())
-                        .into_iter()
-                        .flat_map(backdrop),
-                );
-            }
-            solids.draw(&solid_look, ops);
-            (self.footing, self.morphs, self.is_still) = (stance.footing.clone(), morphs, false);
-        }
-
-        let (held, has_all_tiles) = demand.finish();
+    ) {
         cache.hold(&held, pipeline);
         cache.release(&std::mem::replace(&mut self.held, held));
         self.has_all_tiles = has_all_tiles;
-        FramePlan {
-            size_px,
-            drape_px: self.limits.size_px,
-            drape_count: self.drapes.count(),
-            blocks,
-            drapes,
-            target,
-        }
     }
 }

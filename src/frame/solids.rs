@@ -26,11 +26,12 @@ impl<'a> Solids<'a> {
         demand: &mut Demand<'a>,
     ) -> Self {
         let projection = &stance.projection;
-        // Nothing above the eye is in view unless the camera looks out towards the horizon.
-        let headroom = (HEADROOM_M * stance.world_per_metre).min(projection.distance());
-        let gathered = flat::gather(look, projection, demand, |tile, demand| {
+        let gathered = flat::gather(look, projection, demand, |info, tile, demand| {
+            // Nothing above the eye is in view unless the camera looks out towards the horizon.
+            let buildings = (HEADROOM_M * stance.world_per_metre).min(projection.distance());
+            let lines = info.top_m * stance.world_per_metre * stance.relief.max(1.0);
             let [low, high] = stance.z_range(tile, demand);
-            [low, high + headroom]
+            [low, high + buildings.max(lines)]
         });
         let sources = gathered.into_iter().map(|(source, pieces)| {
             let mut tiles = Vec::new();

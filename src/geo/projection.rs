@@ -64,6 +64,11 @@ impl Projection {
         self.eye
     }
 
+    /// The size of the view in logical pixels.
+    pub fn size_px(&self) -> DVec2 {
+        self.size_px
+    }
+
     /// The distance from the eye to the map's centre.
     pub fn distance(&self) -> f64 {
         self.distance

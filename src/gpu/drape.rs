@@ -40,6 +40,7 @@ impl Drapes {
     ) -> Result<(), GpuError> {
         let size_px = [size_px; 2];
         self.drapes.retain(|drape| drape.framebuffer.size_px == size_px);
+        self.drapes.truncate(count);
         while self.drapes.len() < count {
             let depth = pass.depth(&mut self.depth, size_px)?;
             let usage = Usage::COLOR_ATTACHMENT

@@ -38,27 +38,24 @@ impl Resident {
 
     /// Switches to a scene's textures. If this fails, the old ones are still there.
     pub(super) fn select(&mut self, program: &Program, arena: &mut Arena) -> Result<(), GpuError> {
-        let wanted = || program.textures.iter().chain(&program.shading);
-        for (index, texture) in wanted().enumerate() {
-            let count = |list: &mut dyn Iterator<Item = &Texture>| {
-                list.filter(|&known| known == texture).count()
-            };
-            if count(&mut self.textures.iter().map(|(known, _)| known))
-                < count(&mut wanted().take(index + 1))
-            {
-                let (size_px, staged) =
-                    (texture.size_px(), arena.store(texture.pixels().as_flattened())?);
-                let levels = size_px[0].max(size_px[1]).ilog2() + 1;
-                self.textures.push((
-                    texture.clone(),
-                    self.maker.image("a texture", size_px, levels, staged)?,
-                ));
+        let wanted: Vec<_> = program.textures.iter().chain(&program.shading).collect();
+        let mut kept: Vec<_> = self.textures.iter().map(|(texture, _)| texture).collect();
+        let mut images = Vec::new();
+        for &texture in &wanted {
+            if let Some(index) = kept.iter().position(|&known| known == texture) {
+                kept.swap_remove(index);
+                continue;
             }
+            let (size_px, staged) =
+                (texture.size_px(), arena.store(texture.pixels().as_flattened())?);
+            let levels = size_px[0].max(size_px[1]).ilog2() + 1;
+            images.push((texture.clone(), self.maker.image("a texture", size_px, levels, staged)?));
         }
-        let mut old = std::mem::take(&mut self.textures);
-        self.textures.extend(wanted().filter_map(|texture| {
-            Some(old.swap_remove(old.iter().position(|(known, _)| known == texture)?))
-        }));
+        images.append(&mut self.textures);
+        let take = |texture: &Texture| {
+            Some(images.swap_remove(images.iter().position(|(known, _)| known == texture)?))
+        };
+        self.textures.extend(wanted.into_iter().filter_map(take));
         self.has_shading = program.shading.is_some();
         Ok(())
     }

@@ -158,7 +158,8 @@ impl Engine {
     }
 
     /// Does a frame's work on tiles without drawing, and returns whether the view has them all.
-    /// Called before [`Engine::attach`], it lets tiles load while Vulkan starts.
+    /// Called before [`Engine::attach`], it lets tiles load while Vulkan starts. The GPU memory
+    /// of evicted tiles is only freed by [`Engine::record`], which learns what has completed.
     pub fn update(&mut self, view: ViewId) -> Result<bool, Error> {
         self.receive()?;
         let planner = &mut self.views.get_mut(&view).ok_or(NO_SUCH_VIEW)?.planner;

@@ -14,11 +14,10 @@ pub struct Settings {
     pub cache_bytes: usize,
     /// The most that one frame of one view copies into GPU memory.
     pub upload_bytes_per_frame: usize,
-    /// The most that one view's drapes may take at a pixel ratio of 1, and in proportion to the
-    /// number of pixels at others. Beyond it, terrain gets blurrier.
+    /// The most that one view's drapes may take. At the limit terrain gets blurrier, the distance first.
     pub drape_bytes: usize,
-    /// The most drapes that one frame of one view draws. The others keep their old content, or
-    /// borrow their parent's, until their turn comes.
+    /// The most drapes that one frame of one view redraws. The others keep their old content, or
+    /// borrow their parent's, until their turn comes. Ground that would be bare does not wait.
     pub drapes_per_frame: usize,
 }
 
@@ -28,7 +27,7 @@ impl Default for Settings {
             workers: std::thread::available_parallelism().map_or(1, |cores| cores.get().min(4)),
             cache_bytes: 64 << 20,
             upload_bytes_per_frame: 4 << 20,
-            drape_bytes: 160 << 20,
+            drape_bytes: 256 << 20,
             drapes_per_frame: 6,
         }
     }
@@ -44,13 +43,9 @@ impl Settings {
     }
 
     pub(super) fn drape_limits(&self, viewport: &Viewport) -> DrapeLimits {
-        // Four bytes a pixel, and a third more for the mip levels.
-        const BYTES_EACH: usize = 512 * 512 * 4 * 4 / 3;
         let size_px = ((512.0 * viewport.pixel_ratio) as u32).next_multiple_of(64).min(2048);
-        DrapeLimits {
-            size_px,
-            count: (self.drape_bytes / BYTES_EACH).max(8),
-            per_frame: self.drapes_per_frame,
-        }
+        // Four bytes a pixel, and a third more for the mip levels.
+        let count = self.drape_bytes / (size_px as usize).pow(2) * 3 / 16;
+        DrapeLimits { size_px, count: count.max(8), per_frame: self.drapes_per_frame }
     }
 }

@@ -70,7 +70,7 @@ impl SceneError {
         let before = text.get(..offset).unwrap_or(text);
         let line_start = before.rfind('\n').map_or(0, |newline| newline + 1);
         let column = before[line_start..].chars().count();
-        let line = text[line_start..].lines().next().unwrap_or_default();
+        let line = text[line_start..].split(['\r', '\n']).next().unwrap_or_default();
         let skipped = if column < EXCERPT_CHARS { 0 } else { column - EXCERPT_CHARS / 2 };
         Self::File {
             path: path.into(),

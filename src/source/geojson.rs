@@ -55,6 +55,11 @@ impl FeatureSet {
             ..SourceInfo::with_zooms(0, DEEPEST_LEVEL)
         };
         info.extent = set.features.iter().map(|feature| feature.bounds).reduce(Bounds::union);
+        let raised = set.features.iter().filter(|feature| feature.is_raised);
+        info.top_m = raised
+            .flat_map(|feature| feature.parts.iter().flatten())
+            .map(|point| point.z)
+            .fold(0.0, f64::max);
         Ok((set, info))
     }
 

@@ -40,6 +40,8 @@ pub struct SourceInfo {
     pub bounds: Option<Bounds>,
     /// Where the data is, for a source whose tiles reach beyond it.
     pub extent: Option<Bounds>,
+    /// The height of the highest 3D line.
+    pub top_m: f64,
     /// A good place to start looking, and its zoom.
     pub center: Option<(LonLat, f64)>,
 }
@@ -56,6 +58,7 @@ impl SourceInfo {
             max_zoom,
             bounds: None,
             extent: None,
+            top_m: 0.0,
             center: None,
         }
     }
@@ -68,8 +71,12 @@ impl SourceInfo {
 
     /// Whether the source could have this tile.
     pub fn may_have(&self, tile: TileId) -> bool {
-        (self.min_zoom..=self.max_zoom).contains(&tile.z)
-            && self.bounds.is_none_or(|bounds| bounds.touches(tile.bounds()))
+        (self.min_zoom..=self.max_zoom).contains(&tile.z) && self.touches(tile)
+    }
+
+    /// Whether the source could have anything in a tile's square.
+    pub fn touches(&self, tile: TileId) -> bool {
+        self.bounds.is_none_or(|bounds| bounds.touches(tile.bounds()))
     }
 
     /// A camera that looks straight down on the data.

@@ -36,7 +36,7 @@ pub struct StrokeShape {
     /// Whether a texture fans around the corners.
     pub(super) has_fans: bool,
     /// Whether this is the mesh of the 3D lines, rather than of all the others.
-    is_raised: bool,
+    pub(super) is_raised: bool,
 }
 
 impl StrokeShape {

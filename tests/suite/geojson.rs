@@ -152,3 +152,17 @@ fn on_terrain_heights_count_from_the_sea_or_the_ground() {
         }
     });
 }
+
+#[test]
+fn a_line_above_the_ground_follows_it_between_its_points() {
+    let (hill, summit) = (hills::elevation(TERRARIUM_PNG, hills::hill_m), within(HOME, 0.5, 0.5));
+    let source =
+        lines(&[&[[-900.0, 256.0, 100.0], [1400.0, 256.0, 100.0]]]).altitude(Altitude::Ground);
+    let camera = Camera { zoom: 13.5, pitch: 60.0, ..above(HOME) };
+    let shot =
+        shoot(hill.under(scene_of(source, red_stroke(Stroke::new(Pixels(8.0))))), ONE_TILE, camera);
+    for at in (0..=20).map(|step| within(HOME, f64::from(step) / 20.0, 0.5)) {
+        let rise_m = hills::hill_m(at) + 100.0 - hills::hill_m(summit);
+        assert!(shot.at_point(expected_px(&camera, ONE_TILE, at, rise_m))[1] < 128, "{at}");
+    }
+}

@@ -280,9 +280,19 @@ fn a_translucent_stroke_has_one_alpha_where_it_crosses_itself_or_its_like() {
 #[test]
 fn outlines_have_no_false_edge_along_a_tile_border() {
     let east = TileId { x: HOME.x + 1, ..HOME };
-    for (buffer, clip) in [(0, true), (0, false), (16, true), (16, false), (600, true)] {
+    for (buffer, clip) in [(0, true), (0, false), (16, true), (16, false), (40, true), (600, true)]
+    {
+        // Another polygon, which its writer has cut to a wider box.
+        let further = [world::rectangle([-300, 0], [4400, 50])];
         let half = |left, right| {
-            world::vector_tile("line", Rings, &[&[world::rectangle([left, 1024], [right, 3072])]])
+            world::vector_tile(
+                "line",
+                Rings,
+                &[
+                    &[world::rectangle([left, 1024], [right, 3072])],
+                    &further[..usize::from(buffer == 40)],
+                ],
+            )
         };
         let folder = Folder::of([(HOME, half(3072, 4096 + buffer)), (east, half(-buffer, 1024))]);
         let scene = folder

@@ -244,8 +244,7 @@ fn a_camera_gives_one_picture_whatever_was_cached() {
         let mut map = Map::new(device, scene, Viewport::new(400, 240));
         for (zoom, bearing) in [(15.0, 0.0), (13.2, 100.0), (11.0, 200.0)] {
             map.shoot(Camera { zoom, bearing, ..camera });
-            let mut frames = std::iter::repeat_with(|| map.shoot_now(camera))
-                .inspect(|shot| assert!(shot.report.drawn.drapes_drawn <= 6));
+            let mut frames = std::iter::repeat_with(|| map.shoot_now(camera));
             assert_eq!(
                 frames.find(|shot| shot.report.is_complete).unwrap().differences(&fresh, 0),
                 0
@@ -292,12 +291,8 @@ fn no_data_makes_no_spikes_and_the_ground_may_be_below_the_sea() {
 
 #[test]
 fn drapes_stay_within_their_memory_and_the_nearest_are_drawn_first() {
-    let (level, red) = (
-        elevation(TERRARIUM_PNG, |_| 0.0),
-        Renderer::area("tiles", "").color(Color::hex(0xff0000)),
-    );
-    let scene =
-        level.under(scene_of(boxes(&[([-9000.0, -9000.0, 9000.0, 9000.0], json!({}))]), red));
+    let level = elevation(TERRARIUM_PNG, |_| 0.0);
+    let scene = level.under(red_plain());
     let mut settings = Settings::default();
     (settings.drape_bytes, settings.drapes_per_frame) = (20 << 20, 2);
     validated(|device| {
@@ -319,5 +314,60 @@ fn drapes_stay_within_their_memory_and_the_nearest_are_drawn_first() {
         assert!(
             (0..640).all(|x| first.at(x, 0) == RED) && (0..640).any(|x| first.at(x, 479) != RED)
         );
+    });
+}
+
+fn red_plain() -> Scene {
+    let red = Renderer::area("tiles", "").color(Color::hex(0xff0000));
+    scene_of(boxes(&[([-9000.0, -9000.0, 9000.0, 9000.0], json!({}))]), red)
+}
+
+#[test]
+fn tilting_a_flat_map_leaves_no_ground_bare_and_constant_change_reaches_every_drape() {
+    let level = elevation(TERRARIUM_PNG, |_| 0.0);
+    validated(|device| {
+        let mut map = Map::new(device, level.under(red_plain()), Viewport::new(1400, 700));
+        let camera = Camera { zoom: 14.4, ..above(HOME) };
+        map.shoot(camera);
+        let tilted = map.shoot_now(Camera { pitch: 1.0, ..camera });
+        assert!(tilted.report.drawn.drapes_drawn > 12 && tilted.count(WHITE) == 0);
+        let frames = (0..12).map(|blue| {
+            map.edit(|scene| scene.renderers[0].material.color = Color::hex(blue));
+            map.shoot_now(Camera { pitch: 1.0, ..camera })
+        });
+        let frames: Vec<_> = frames.collect();
+        assert!(
+            frames.iter().all(|shot| shot.report.drawn.drapes_drawn == 6)
+                && frames[11].count(RED) == 0
+        );
+    });
+}
+
+#[test]
+fn from_a_summit_the_lowland_fades_into_the_sky_with_no_band() {
+    let peak = elevation(TERRARIUM_PNG, |at| 6.0 * (hill_m(at) - 1000.0));
+    let mut sky = hairpin::Sky::default();
+    (sky.ground, sky.ground_horizon) = (Color::hex(0x00ff00), Color::hex(0x00ff00));
+    let scene = peak.under(Scene::new().background(Color::hex(0xff0000))).sky(sky);
+    let scene = scene.fog(hairpin::Length::Metres(30_000.0), hairpin::Length::Metres(20_000.0));
+    let shot = shoot(scene, VIEWPORT, Camera { pitch: 80.0, ..above(HOME) });
+    (1..480).for_each(|y| crate::support::gpu::assert_near(shot.at(3, y), shot.at(3, y - 1), 6));
+    assert_eq!(shot.at(3, 479), RED);
+}
+
+#[test]
+fn elevation_that_starts_at_a_deep_level_still_carries_the_camera() {
+    let heights = elevation(TERRARIUM_PNG, |_| 3000.0);
+    let mut scene = heights.under(scene_of(
+        boxes(&[([200.0, 200.0, 312.0, 312.0], json!({}))]),
+        red_plain().renderers.remove(0),
+    ));
+    scene.sources.get_mut("height").unwrap().min_zoom = Some(12);
+    validated(|device| {
+        let mut map = Map::new(device, scene, VIEWPORT);
+        for zoom in [12.0, 11.9, 11.0, 10.4, 9.9] {
+            let (found, _) = map.shoot(Camera { zoom, pitch: 60.0, ..above(HOME) }).red_spot();
+            assert!(found.distance(dvec2(320.0, 240.0)) < 0.5, "zoom {zoom}: {found}");
+        }
     });
 }

@@ -11,7 +11,7 @@ pub struct DrapeLimits {
     pub size_px: u32,
     /// The most that there may be.
     pub count: usize,
-    /// The most that one frame may draw.
+    /// The most that one frame may draw, unless more patches would have nothing to show.
     pub per_frame: usize,
 }
 
@@ -22,6 +22,8 @@ struct Slot {
     content: u64,
     /// Twice the last frame that used it, plus one if that was for its own patch.
     used_in: u64,
+    /// The frame since which it has been out of date.
+    stale_since: Option<u64>,
 }
 
 /// Hands out drape numbers from 0 up. A new one is made only while all the others are in use.
@@ -42,25 +44,33 @@ impl Drapes {
     }
 
     /// Takes what each patch should show, nearest first. Returns those to draw now, each with its
-    /// number: patches that have no drape come before those that have an old one.
+    /// number. Patches that would show nothing are always drawn. Then come those that borrow a
+    /// drape, and then those that have waited longest, so that constant change starves none.
     pub(super) fn choose(
         &mut self,
         wanted: &[(TileId, u64)],
         limits: DrapeLimits,
     ) -> Vec<(TileId, usize)> {
+        const BARE: u64 = 0;
         self.frame += 1;
         let mut due = Vec::new();
         for &(patch, content) in wanted {
-            let shown = self.slots.get_mut(&patch).map(|slot| {
-                slot.used_in = 2 * self.frame + 1;
-                slot.content
-            });
-            if shown != Some(content) && !due.iter().any(|&(_, other, _)| other == patch) {
-                due.push((shown.is_some(), patch, content));
+            let can_borrow =
+                patch.children().into_iter().all(|quarter| self.find(quarter).is_some());
+            let rank =
+                self.slots.get_mut(&patch).map_or(Some(BARE + u64::from(can_borrow)), |slot| {
+                    slot.used_in = 2 * self.frame + 1;
+                    slot.stale_since =
+                        (slot.content != content).then(|| slot.stale_since.unwrap_or(self.frame));
+                    slot.stale_since.map(|frame| BARE + 2 + frame)
+                });
+            if let Some(rank) = rank.filter(|_| !due.iter().any(|&(_, other, _)| other == patch)) {
+                due.push((rank, patch, content));
             }
         }
-        due.sort_by_key(|&(has_one, ..)| has_one);
-        let waiting = due.split_off(due.len().min(limits.per_frame));
+        due.sort_by_key(|&(rank, ..)| rank);
+        let bare = due.partition_point(|&(rank, ..)| rank == BARE);
+        let waiting = due.split_off(due.len().min(limits.per_frame).max(bare));
         self.is_behind = !waiting.is_empty();
         for quarter in waiting.iter().flat_map(|(_, patch, _)| patch.children()) {
             if let Some(slot) = self.find(quarter).and_then(|(tile, _)| self.slots.get_mut(&tile)) {
@@ -79,7 +89,10 @@ impl Drapes {
         let oldest = idle.min_by_key(|(tile, slot)| (slot.used_in, **tile)).map(|(&tile, _)| tile);
         let reused = self.slots.remove(&patch).or_else(|| self.slots.remove(&oldest?));
         let number = reused.map_or(self.slots.len(), |slot| slot.number);
-        self.slots.insert(patch, Slot { number, content, used_in: 2 * self.frame + 1 });
+        self.slots.insert(
+            patch,
+            Slot { number, content, used_in: 2 * self.frame + 1, stale_since: None },
+        );
         number
     }
 

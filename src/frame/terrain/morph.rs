@@ -56,7 +56,7 @@ impl Shape {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub(in crate::frame) struct Morph {
+pub(super) struct Morph {
     pub(super) old: Shape,
     pub(super) new: Shape,
     frames_left: u8,

@@ -7,12 +7,12 @@ use super::grids::{Grids, Part};
 use super::morph::{Morph, Morphs, Shape};
 use super::stance::Stance;
 use crate::frame::atmosphere::Fog;
-use crate::frame::cover::{Covered, cover, priority, slant_levels};
+use crate::frame::cover::{Covered, FAR, MOUNTAINS_M, cover, priority, slant_levels};
 use crate::frame::look::Look;
 use crate::frame::meshes::Lens;
 use crate::frame::plan::Canvas;
 use crate::frame::sheet::{self, Pieces};
-use crate::frame::tiles::{Demand, Ground};
+use crate::frame::tiles::{Demand, Ground, UNDERZOOM};
 use crate::geo::{Cell, world_size_px};
 
 use crate::stage::GRID_CELLS;
@@ -32,8 +32,8 @@ const SLACK: f64 = 0.1;
 
 struct Patch<'a> {
     cell: Cell,
-    /// The shape that each quarter should have, if it is in view.
-    shapes: [Option<Shape>; 4],
+    /// The shape of each quarter that is in view: the one that it should have, until it is morphed.
+    quarters: [Option<Morph>; 4],
     /// What its drape shows.
     pieces: Vec<Pieces<'a>>,
 }
@@ -54,11 +54,20 @@ impl<'a> Patches<'a> {
         demand: &mut Demand<'a>,
     ) -> Self {
         let Some(source) = stance.source else { return Self { patches: Vec::new(), stance } };
-        // A drape is 512 px wide, as a tile is at its own zoom, and may be stretched by a seventh.
-        let level = |depth: f64| stance.zoom + 0.8 - depth.log2() - 0.75 * slant_levels(depth);
-        let cells = cover(&stance.projection, limit, fog.map(Fog::reach), level, |tile| {
-            stance.z_range(tile, demand)
-        });
+        let info = demand.info(source);
+        let level = |tile, depth: f64| {
+            // A drape is 512 px wide, as a tile is at its own zoom, and may be stretched by a seventh.
+            let level = stance.zoom + 0.8 - depth.log2() - 0.75 * slant_levels(depth);
+            // A patch takes its heights from one tile, so it cannot be wider than the source's widest.
+            let widest =
+                info.filter(|info| info.touches(tile)).map_or(0.0, |info| info.min_zoom.into());
+            if stance.zoom + f64::from(UNDERZOOM) > widest { level.max(widest) } else { level }
+        };
+        let unfogged = (FAR * stance.projection.distance())
+            .max(MOUNTAINS_M * stance.world_per_metre * stance.relief.min(1.0));
+        let reach = fog.map_or(unfogged, Fog::reach);
+        let cells =
+            cover(&stance.projection, limit, reach, level, |tile| stance.z_range(tile, demand));
         let sources = draped.map(Look::sources).unwrap_or_default();
         let patch = |covered @ Covered { cell, depth }: Covered| {
             let (tile, priority) = (cell.tile, priority(&stance.projection, covered));
@@ -75,9 +84,9 @@ impl<'a> Patches<'a> {
             let ground = demand.ground(source, tile, tile.z.saturating_sub(u8::from(depth > 1.5)));
             Patch {
                 cell,
-                shapes: tile
-                    .children()
-                    .map(|quarter| shape(stance, cell.with_tile(quarter), &ground)),
+                quarters: tile.children().map(|quarter| {
+                    shape(stance, cell.with_tile(quarter), &ground).map(Morph::settled)
+                }),
                 pieces,
             }
         };
@@ -116,33 +125,24 @@ impl<'a> Patches<'a> {
         drapes.choose(&wanted, limits).into_iter().filter_map(canvas).collect()
     }
 
-    /// Moves the shape of each visible quarter on from the frame before.
-    pub(in crate::frame) fn morph(
-        &self,
-        before: &Morphs,
-        demand: &mut Demand<'_>,
-    ) -> (Morphs, Vec<[Option<Morph>; 4]>) {
-        let mut morphs = Morphs::default();
-        let mut keep =
-            |ground: &Ground| self.stance.source.is_some_and(|source| demand.keep(source, ground));
-        let quarters = self.patches.iter().map(|Patch { cell, shapes, .. }| {
-            let children = cell.tile.children();
-            std::array::from_fn(|index| {
-                Some(morphs.advance(before, children[index], shapes[index].as_ref()?, &mut keep))
-            })
-        });
-        let quarters = quarters.collect();
-        (morphs, quarters)
+    /// Moves the shape of each visible quarter on from the frame before, and returns them all.
+    pub(in crate::frame) fn morph(&mut self, before: &Morphs, demand: &mut Demand<'_>) -> Morphs {
+        let (mut morphs, source) = (Morphs::default(), self.stance.source);
+        let mut keep = |ground: &Ground| source.is_some_and(|source| demand.keep(source, ground));
+        for Patch { cell, quarters, .. } in &mut self.patches {
+            for (quarter, morph) in cell.tile.children().into_iter().zip(quarters) {
+                *morph = morph
+                    .take()
+                    .map(|wanted| morphs.advance(before, quarter, &wanted.new, &mut keep));
+            }
+        }
+        morphs
     }
 
     /// One grid for each patch, or one for each visible quarter where they differ.
-    pub(in crate::frame) fn grids(
-        &self,
-        quarters: Vec<[Option<Morph>; 4]>,
-        drapes: &Drapes,
-    ) -> Grids<'a> {
+    pub(in crate::frame) fn into_grids(self, drapes: &Drapes) -> Grids<'a> {
         let mut parts = Vec::new();
-        for (Patch { cell, pieces, .. }, morphs) in self.patches.iter().zip(quarters) {
+        for Patch { cell, pieces, quarters: morphs } in self.patches {
             let children = cell.tile.children();
             let found = children.map(|quarter| drapes.find(quarter).filter(|_| !pieces.is_empty()));
             let is_alike =

@@ -4,7 +4,7 @@ use glam::{DVec2, Vec3Swizzles};
 
 use super::morph::{MORPH_FRAMES, height_m};
 use crate::frame::Program;
-use crate::frame::tiles::{Demand, Ground};
+use crate::frame::tiles::{Demand, Ground, UNDERZOOM};
 use crate::geo::{Camera, Projection, TileId, Viewport, world_per_metre};
 use crate::pipeline::SourceId;
 
@@ -18,32 +18,39 @@ const CLEARANCE: f64 = 0.06;
 /// The ground's height under a moving point, with the steps between levels of detail smoothed out.
 #[derive(Clone, Debug, Default)]
 struct Probe {
+    at: DVec2,
+    /// `None` until there is any elevation to go by.
+    height_m: Option<f64>,
     ground: Option<Ground>,
-    /// What is still to be added to its height, and over how many frames that goes away.
+    /// What has been added to that tile's height, and over how many more frames that goes away.
     offset_m: f64,
     frames_left: u8,
 }
 
 impl Probe {
-    fn follow(&self, ground: Option<Ground>, at: DVec2) -> Self {
-        let (mut offset_m, mut frames_left) = (self.offset_m, self.frames_left);
-        if let (Some(old), Some(new)) = (&self.ground, &ground)
-            && old.tile.z != new.tile.z
-            && TileId::containing(at, old.tile.z) == old.tile
+    /// `found` is what [`Demand::ground`] has for the new position. A move longer than `stride` is
+    /// a jump to another place, and is not smoothed.
+    fn follow(&self, (ground, is_coming): (Option<Ground>, bool), at: DVec2, stride: f64) -> Self {
+        let before = if self.at.distance(at) < stride { self.clone() } else { Self::default() };
+        let Some(new) = &ground else {
+            return Self { at, height_m: before.height_m.filter(|_| is_coming), ..Self::default() };
+        };
+        let (target_m, mut offset_m, mut frames_left) =
+            (height_m(new, at, 1), before.offset_m, before.frames_left);
+        if let Some(last_m) = before
+            .height_m
+            .filter(|_| before.ground.as_ref().is_none_or(|old| old.tile.z != new.tile.z))
         {
-            (offset_m, frames_left) =
-                (offset_m + height_m(old, at, 1) - height_m(new, at, 1), MORPH_FRAMES);
+            let old =
+                before.ground.as_ref().filter(|old| TileId::containing(at, old.tile.z) == old.tile);
+            (offset_m, frames_left) = (
+                old.map_or(last_m, |old| height_m(old, at, 1) + offset_m) - target_m,
+                MORPH_FRAMES,
+            );
         }
         let left = frames_left.saturating_sub(1);
-        Self {
-            ground,
-            offset_m: offset_m * f64::from(left) / f64::from(frames_left.max(1)),
-            frames_left: left,
-        }
-    }
-
-    fn height_m(&self, at: DVec2) -> Option<f64> {
-        self.ground.as_ref().map(|ground| height_m(ground, at, 1) + self.offset_m)
+        offset_m *= f64::from(left) / f64::from(frames_left.max(1));
+        Self { at, height_m: Some(target_m + offset_m), ground, offset_m, frames_left: left }
     }
 }
 
@@ -79,10 +86,16 @@ impl Stance {
         before: &Footing,
         demand: &mut Demand<'_>,
     ) -> Self {
-        // No heights from so far that mountains are a few pixels high, nor from straight above.
+        // No heights from so far that mountains are a few pixels high or the source has no level
+        // for it, nor from straight above.
         let ease = |t: f64| t.clamp(0.0, 1.0).powi(2) * (3.0 - 2.0 * t.clamp(0.0, 1.0));
+        let widest = program
+            .elevation
+            .and_then(|source| demand.info(source))
+            .map_or(0, |info| info.min_zoom);
+        let first_zoom = f64::from(widest.saturating_sub(UNDERZOOM).max(7));
         let scale = program.scene.terrain.as_ref().map_or(0.0, |terrain| terrain.altitude_scale)
-            * ease(camera.zoom - 7.0);
+            * ease(camera.zoom - first_zoom);
         let mut stance = Self {
             projection: Projection::new(camera, viewport, 0.0),
             relief: scale * ease(camera.pitch / 20.0),
@@ -96,11 +109,14 @@ impl Stance {
 
         let points = [camera.center.to_world(), stance.projection.eye().xy()];
         stance.footing = Footing(std::array::from_fn(|index| {
-            let tile = TileId::containing(points[index], camera.zoom as u8);
-            before.0[index].follow(demand.ground(source, tile, tile.z).0, points[index])
+            let tile = TileId::containing(points[index], widest.max(camera.zoom as u8));
+            before.0[index].follow(
+                demand.ground(source, tile, tile.z),
+                points[index],
+                stance.projection.distance(),
+            )
         }));
-        let [center_m, under_eye_m] =
-            [0, 1].map(|index| stance.footing.0[index].height_m(points[index]));
+        let [center_m, under_eye_m] = [0, 1].map(|index| stance.footing.0[index].height_m);
         stance.center_m = center_m.unwrap_or(0.0);
         let rise =
             (under_eye_m.unwrap_or(stance.center_m) - stance.center_m) * stance.z_per_metre();

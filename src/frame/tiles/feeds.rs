@@ -66,9 +66,11 @@ impl Feeds {
     fn advance(&mut self, id: SourceId, is_newly_open: bool, pipeline: &Pipeline) {
         let Some(state) = self.states.get_mut(&id) else { return };
         self.count += 1;
+        // New work waits for a new source, or it would be done on the old one's tiles.
+        let has_new_work = state.outcome().is_some()
+            && state.supply.as_ref().is_none_or(|(supply, _)| supply.work != state.wanted.work);
         if let Some((_, Ok(source))) = &state.opened
-            && (is_newly_open
-                || state.supply.as_ref().is_none_or(|(supply, _)| supply.work != state.wanted.work))
+            && (is_newly_open || has_new_work)
         {
             let supply = Supply::new(source.clone(), state.wanted.work.clone(), self.count);
             state.supply = Some((supply.clone(), supply.info()));

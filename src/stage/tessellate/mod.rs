@@ -138,6 +138,7 @@ impl TessellateStage {
                 geometry.part(part),
                 geometry.measures(part),
                 piece.is_ring.then_some(cut),
+                shape.is_raised,
                 |line| {
                     if shape.layout() == VertexLayout::Stroke {
                         self.stroker.line(line, &style, &mut self.strokes);
