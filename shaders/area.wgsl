@@ -24,8 +24,27 @@ fn hairpin_fogged(in: Varyings) -> @location(0) vec4f {
     return fogged(paint.color, in.from_eye, paint.fog);
 }
 
-@fragment
-fn hairpin_material(in: Varyings) -> @location(0) vec4f {
+fn area_color(in: Varyings) -> vec4f {
     let texel = textureSample(image, repeating, in.uv);
     return finish(material(Surface(paint.color, texel, in.uv, vec3f(0.0, 0.0, 1.0), in.from_eye)), in.from_eye);
+}
+
+@fragment
+fn hairpin_material(in: Varyings) -> @location(0) vec4f {
+    return area_color(in);
+}
+
+// The first fill to reach a pixel takes it, above any alpha that a soft edge can have.
+fn filled_once(color: vec4f) -> Once {
+    return Once(color, paint.depth + 255.25 * DEPTH_PER_ALPHA);
+}
+
+@fragment
+fn hairpin_fogged_once(in: Varyings) -> Once {
+    return filled_once(fogged(paint.color, in.from_eye, paint.fog));
+}
+
+@fragment
+fn hairpin_once(in: Varyings) -> Once {
+    return filled_once(area_color(in));
 }

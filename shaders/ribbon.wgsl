@@ -75,7 +75,9 @@ fn dashed_length(along: f32) -> f32 {
 fn coverage(in: Varyings) -> f32 {
     let along = line_uv(in).x;
     let pixel = max(length(vec2f(dpdx(along), dpdy(along))), 1e-3);
-    let near = along % paint.dash_period;
+    // A cap is whole or absent, as the line is a pixel before its end.
+    let in_cap = in.distance.x / max(2.0 * half_width() * in.distance.y, 1e-6) - sign(in.offset.y) * pixel;
+    let near = select(along, in_cap, in.offset.y != 0.0 && in.cap != BUTT_CAP) % paint.dash_period;
     let dash = (dashed_length(near + 0.5 * pixel) - dashed_length(near - 0.5 * pixel)) / pixel;
     return line_coverage(in.offset, in.cap) * select(saturate(dash), 1.0, paint.dash_lengths.x == 0.0);
 }
@@ -105,6 +107,11 @@ fn hairpin_fogged(in: Varyings) -> @location(0) vec4f {
 @fragment
 fn hairpin_material(in: Varyings) -> @location(0) vec4f {
     return stroke_color(in) * coverage(in);
+}
+
+@fragment
+fn hairpin_fogged_once(in: Varyings) -> Once {
+    return once(fogged(paint.color, in.from_eye, paint.fog) * coverage(in));
 }
 
 @fragment

@@ -76,10 +76,26 @@ fn draped(in: Varyings) -> vec4f {
     return over(textureSampleBias(image, clamping, in.drape_uv, -0.6), view.base);
 }
 
-fn shade(in: Varyings) -> vec4f {
-    let lean = (textureSampleLevel(heights, clamping, in.ground_uv, 0.0).ba * 255.0 - 128.0) / 127.0;
+// Where in the shading table an elevation texel's normal is, in texels from its corner.
+fn table_place(texel: vec4f) -> vec2f {
+    let lean = texel.ba * 255.0 - 128.0;
     let turned = vec2f(dot(lean, view.light_turn), dot(lean, vec2f(-view.light_turn.y, view.light_turn.x)));
-    return textureLoad(shading, vec2i(clamp(turned, vec2f(-1.0), vec2f(1.0)) * 127.0 + 128.5), 0);
+    return clamp(turned, vec2f(-127.0), vec2f(127.0)) + 128.5;
+}
+
+fn shade(in: Varyings) -> vec4f {
+    return textureLoad(shading, vec2i(table_place(textureSampleLevel(heights, clamping, in.ground_uv, 0.0))), 0);
+}
+
+// A sampler may filter with only eight bits, which would fray the edges of slope bands.
+fn shade_finely(in: Varyings) -> vec4f {
+    let size = vec2i(textureDimensions(heights));
+    let at = in.ground_uv * vec2f(size) - 0.5;
+    let cell = clamp(vec2i(at), vec2i(0), size - 2);
+    let within = at - vec2f(cell);
+    let north = mix(textureLoad(heights, cell, 0), textureLoad(heights, cell + vec2i(1, 0), 0), within.x);
+    let south = mix(textureLoad(heights, cell + vec2i(0, 1), 0), textureLoad(heights, cell + 1, 0), within.x);
+    return textureSampleLevel(shading, clamping, table_place(mix(north, south, within.y)) / 256.0, 0.0);
 }
 
 // The draped sheet takes the map's fog as a whole, over the sky's ground.
@@ -115,4 +131,14 @@ fn foggy_shaded(in: Varyings) -> @location(0) vec4f {
 @fragment
 fn overlay(in: Varyings) -> @location(0) vec4f {
     return shade(in) * visibility(length(in.from_eye.xy), view.fog);
+}
+
+@fragment
+fn sloped(in: Varyings) -> @location(0) vec4f {
+    return with_fog(over(shade_finely(in), draped(in)), in.from_eye);
+}
+
+@fragment
+fn sloped_overlay(in: Varyings) -> @location(0) vec4f {
+    return shade_finely(in) * visibility(length(in.from_eye.xy), view.fog);
 }

@@ -57,14 +57,3 @@ fn line_coverage(offset: vec2f, cap: i32) -> f32 {
     let sides = saturate((vec2f(half_width(), -half_width()) - distance) * px_per_unit + 0.5);
     return sides.x - sides.y;
 }
-
-struct Once {
-    @location(0) color: vec4f,
-    @builtin(frag_depth) depth: f32,
-}
-
-// Lets only the most opaque of a renderer's fragments reach a pixel. A first pass leaves a depth
-// just below that fragment's, so that in the second it alone passes, and only once.
-fn once(color: vec4f) -> Once {
-    return Once(color * paint.writes_color, paint.depth + round(saturate(color.a) * 255.0) / 2097152.0);
-}

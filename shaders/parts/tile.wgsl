@@ -117,3 +117,16 @@ fn finish(color: vec4f, from_eye: vec3f) -> vec4f {
     let faded = fogged(vec4f(color.rgb, max(color.a, paint.is_opaque)), from_eye, paint.fog);
     return over(faded, sky_color(from_eye) * paint.needs_backing);
 }
+
+const DEPTH_PER_ALPHA = 1.0 / 2097152.0;
+
+struct Once {
+    @location(0) color: vec4f,
+    @builtin(frag_depth) depth: f32,
+}
+
+// Lets only the most opaque of a renderer's fragments reach a pixel. For strokes, a first pass
+// leaves a depth just below that fragment's, so that in the second it alone passes, and only once.
+fn once(color: vec4f) -> Once {
+    return Once(color * paint.writes_color, paint.depth + round(saturate(color.a) * 255.0) * DEPTH_PER_ALPHA);
+}

@@ -14,7 +14,7 @@ use crate::scene::{Blend, Length, Shape};
 use crate::shaders::{Paint, View};
 use crate::stage::MeshShape;
 
-/// The range of depths of one translucent stroke renderer: two steps for each of 256 alphas.
+/// The range of depths of one translucent flat renderer: two steps for each of 256 alphas.
 const ONCE_DEPTHS: f32 = 1.0 / 8192.0;
 /// Coverage from here up is a 3D line's core, and below it the soft edge.
 const CORE: f32 = 0.98;

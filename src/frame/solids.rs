@@ -8,11 +8,8 @@ use super::program::Role;
 use super::terrain::Stance;
 use super::tiles::Demand;
 use crate::pipeline::SourceId;
+use crate::scene::Building;
 use crate::shaders::View;
-
-/// Tiles are looked for as if something this tall stood on each, so that a tower whose foot is
-/// below the picture's edge does not vanish.
-const HEADROOM_M: f64 = 350.0;
 
 /// Each source's tiles, standing on their ground.
 pub(super) struct Solids<'a>(Vec<(SourceId, Vec<Placed<'a>>)>);
@@ -27,8 +24,10 @@ impl<'a> Solids<'a> {
     ) -> Self {
         let projection = &stance.projection;
         let gathered = flat::gather(look, projection, demand, |info, tile, demand| {
-            // Nothing above the eye is in view unless the camera looks out towards the horizon.
-            let buildings = (HEADROOM_M * stance.world_per_metre).min(projection.distance());
+            // As if the tallest building stood on each tile, or a tower whose foot is below the picture's
+            // edge would vanish. Above the eye, the foot is in view whenever the top is.
+            let buildings = (f64::from(Building::TALLEST_M) * stance.world_per_metre)
+                .min(projection.distance());
             let lines = info.top_m * stance.world_per_metre * stance.relief.max(1.0);
             let [low, high] = stance.z_range(tile, demand);
             [low, high + buildings.max(lines)]

@@ -90,8 +90,9 @@ impl Inspection {
             std::fs::File::open(path)
                 .and_then(|file| file.take(MAX_TILE_BYTES as u64).read_to_end(&mut bytes))
                 .map_err(|error| SourceError::new(path, error))?;
-            (inspection.add_tile(&bytes, None, &mut decoder))
-                .map_err(|error| SourceError::new(path, format!("the tile is damaged: {error}")))?;
+            (inspection.add_tile(&bytes, None, &mut decoder)).map_err(|error| {
+                SourceError::new(path, format!("not a readable tile or archive: {error}"))
+            })?;
         }
         Ok(inspection)
     }

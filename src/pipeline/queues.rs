@@ -4,6 +4,7 @@ use crossbeam::queue::ArrayQueue;
 
 use super::job::Job;
 use super::supply::Fetched;
+use crate::geo::TileId;
 use crate::stage::{Batch, Decoded, Elevation, Rims};
 
 /// A stage, with its input.
@@ -12,7 +13,7 @@ pub(super) enum Step {
     Filter(Decoded),
     Clip(Decoded, Vec<Batch>),
     Tessellate(Decoded, Vec<Batch>),
-    TerrainGrid(Elevation, Rims),
+    TerrainGrid(TileId, Elevation, Rims),
 }
 
 /// One queue a stage, in the order in which they are served.

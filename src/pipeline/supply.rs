@@ -46,8 +46,8 @@ impl Work {
 pub(super) enum Fetched {
     Vector(Vec<u8>),
     GeoJson(Arc<FeatureSet>),
-    /// A tile, and the nine around and including it.
-    Elevation(Vec<u8>, Box<[Neighbour; 9]>),
+    /// A stored tile, and the nine around and including it.
+    Elevation(TileId, Vec<u8>, Box<[Neighbour; 9]>),
 }
 
 pub(super) enum Neighbour {
@@ -87,16 +87,23 @@ impl Supply {
         }
     }
 
-    /// The source's tile from which a tile is made. For contours that is one level up, which has
-    /// a cell for every four pixels or so.
-    pub(super) fn stored_tile(&self, tile: TileId) -> TileId {
+    /// The source's tile from which a tile is made, and its bytes. Contours start one level up,
+    /// which has a cell for every four pixels or so. They take whichever ancestor there is, so that
+    /// they keep their spacing where the terrain falls back on it.
+    async fn stored(&self, tile: TileId) -> Result<Option<(TileId, Vec<u8>)>, SourceError> {
         let info = &self.source.info;
-        match self.work {
+        let levels = match self.work {
             Work::Contours(..) => {
-                tile.ancestor(tile.z.saturating_sub(1).clamp(info.min_zoom, info.max_zoom))
+                info.min_zoom..=tile.z.saturating_sub(1).clamp(info.min_zoom, info.max_zoom)
             }
-            _ => tile,
+            _ => tile.z..=tile.z,
+        };
+        for tile in levels.rev().map(|z| tile.ancestor(z)) {
+            if let Some(bytes) = self.source.fetch(tile).await? {
+                return Ok(Some((tile, bytes)));
+            }
         }
+        Ok(None)
     }
 
     /// `None` if the tile is absent.
@@ -104,8 +111,7 @@ impl Supply {
         if let Some(features) = self.source.features() {
             return Ok(Some(Fetched::GeoJson(features.clone())));
         }
-        let tile = self.stored_tile(tile);
-        let Some(bytes) = self.source.fetch(tile).await? else { return Ok(None) };
+        let Some((tile, bytes)) = self.stored(tile).await? else { return Ok(None) };
         if self.work.encoding().is_none() {
             return Ok(Some(Fetched::Vector(bytes)));
         }
@@ -125,7 +131,7 @@ impl Supply {
                 ),
             };
         }
-        Ok(Some(Fetched::Elevation(bytes, around)))
+        Ok(Some(Fetched::Elevation(tile, bytes, around)))
     }
 
     fn rims(&self) -> MutexGuard<'_, RimMemory> {

@@ -7,7 +7,8 @@ use crossbeam::channel::Receiver;
 
 use super::job::{Outcome, Request};
 use super::queues::{Queues, Step};
-use super::supply::{Fetched, Neighbour, Work};
+use super::supply::{Fetched, Neighbour, Supply, Work};
+use crate::geo::TileId;
 use crate::stage::{
     ClipStage, DecodeError, DecodeStage, FilterStage, LayerChoice, Recipe, Rim, TerrainGridStage,
     TessellateStage,
@@ -64,15 +65,15 @@ impl Stages {
                 let keys = recipe.layers.values().flatten().cloned().collect();
                 Continue(Step::Filter(self.decode.geojson(&features, id, &keys)))
             }
-            Step::Decode(Fetched::Elevation(bytes, around)) => {
-                self.decode_elevation(&bytes, *around, request)?
+            Step::Decode(Fetched::Elevation(stored, bytes, around)) => {
+                self.decode_elevation(stored, &bytes, *around, supply)?
             }
-            Step::TerrainGrid(elevation, rims) if matches!(supply.work, Work::Terrain(_)) => {
+            Step::TerrainGrid(_, elevation, rims) if matches!(supply.work, Work::Terrain(_)) => {
                 Break(Outcome::Terrain(self.terrain_grid.grid(&elevation, &rims, id)))
             }
-            Step::TerrainGrid(elevation, rims) => Continue(Step::Filter(
-                self.terrain_grid.contours(&elevation, &rims, supply.stored_tile(id), id),
-            )),
+            Step::TerrainGrid(stored, elevation, rims) => {
+                Continue(Step::Filter(self.terrain_grid.contours(&elevation, &rims, stored, id)))
+            }
             Step::Filter(tile) => {
                 let batches = self.filter.run(&tile, recipe);
                 let needs_clip = ClipStage::is_needed(&tile, &batches, recipe, id.z);
@@ -95,11 +96,11 @@ impl Stages {
 
     fn decode_elevation(
         &mut self,
+        stored: TileId,
         bytes: &[u8],
         around: [Neighbour; 9],
-        request: &Request,
+        supply: &Supply,
     ) -> Result<Next, DecodeError> {
-        let supply = &request.supply;
         let mut decode = |bytes: &[u8]| match supply.work.encoding() {
             Some(encoding) => {
                 self.decode.elevation(bytes, supply.source.info.compression, encoding)
@@ -107,7 +108,7 @@ impl Stages {
             None => Ok(None),
         };
         let Some(elevation) = decode(bytes)? else { return Ok(Break(Outcome::Absent)) };
-        supply.remember_rim(supply.stored_tile(request.key.tile), Some(Rim::of(&elevation)));
+        supply.remember_rim(stored, Some(Rim::of(&elevation)));
         let rims = around.map(|neighbour| match neighbour {
             Neighbour::Known(rim) => rim,
             // Another worker may have got to it since it was fetched. If it is damaged, that is
@@ -116,6 +117,6 @@ impl Stages {
                 supply.remember_rim(tile, decode(&bytes).ok().flatten().as_ref().map(Rim::of))
             }),
         });
-        Ok(Continue(Step::TerrainGrid(elevation, rims)))
+        Ok(Continue(Step::TerrainGrid(stored, elevation, rims)))
     }
 }

@@ -30,6 +30,11 @@ pub struct Building {
     pub base: Height,
 }
 
+impl Building {
+    /// Heights above this are cut down to it.
+    pub const TALLEST_M: f32 = 2000.0;
+}
+
 impl Default for Building {
     /// The keys of the OpenMapTiles, Protomaps and Mapbox Streets schemas, or else three storeys.
     fn default() -> Self {

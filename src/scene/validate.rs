@@ -90,8 +90,9 @@ impl Rules {
             Shape::Area => {}
             Shape::Stroke(stroke) => self.stroke(stroke, &renderer.material)?,
             Shape::Building(building) => {
-                self.within("height", building.height.fallback_m, [0.0, 2000.0])?;
-                self.within("base", building.base.fallback_m, [0.0, 2000.0])?;
+                let heights = [0.0, super::Building::TALLEST_M.into()];
+                self.within("height", building.height.fallback_m, heights)?;
+                self.within("base", building.base.fallback_m, heights)?;
             }
         }
         let material = &renderer.material;

@@ -44,6 +44,11 @@ impl Geometry {
         &self.points[run(&self.part_ends, number)]
     }
 
+    /// Whether its points carry heights and distances, as those of GeoJSON do.
+    pub fn is_measured(&self) -> bool {
+        !self.measures.is_empty()
+    }
+
     /// The height and the distance along its line of each point of a part, if the source has them.
     pub fn measures(&self, number: usize) -> &[Vec2] {
         self.measures.get(run(&self.part_ends, number)).unwrap_or_default()

@@ -15,7 +15,7 @@ pub struct Layer {
     pub extent: u32,
     /// The features' shapes.
     pub geometry: Geometry,
-    /// The box that they were cut to or, if that is not known, the one around all of them.
+    /// The box that its polygons were cut to or, if that is not known, the one around all features.
     pub bounds: Rect,
     /// Each feature's id.
     pub ids: Vec<Option<u64>>,

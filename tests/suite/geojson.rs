@@ -166,3 +166,33 @@ fn a_line_above_the_ground_follows_it_between_its_points() {
         assert!(shot.at_point(expected_px(&camera, ONE_TILE, at, rise_m))[1] < 128, "{at}");
     }
 }
+
+#[test]
+fn a_very_wide_stroke_is_whole_beside_a_tile_border() {
+    let scene = scene_of(
+        lines(&[&[[0.0, 246.0], [512.0, 246.0]]]),
+        red_stroke(Stroke::new(hairpin::Length::Metres(200.0))),
+    );
+    let width_px = 200.0 / 40_075_016.686 * 512.0 * f64::exp2(17.0);
+    let (_, area) = shoot(scene, ONE_TILE, Camera { zoom: 17.0, ..above(HOME) }).red_spot();
+    assert!((area / 512.0 - width_px).abs() < 0.5, "{area}");
+}
+
+#[test]
+fn a_3d_line_may_go_straight_up_and_shows_while_its_ground_is_out_of_view() {
+    let step = lines(&[&[
+        [256.0, 900.0, 100.0],
+        [256.0, 600.0, 100.0],
+        [256.0, 600.0, 1400.0],
+        [256.0, 590.0, 1400.0],
+    ]]);
+    let camera = Camera { pitch: 60.0, ..above(HOME) };
+    let shot = shoot(scene_of(step, red_stroke(Stroke::new(Pixels(8.0)))), ONE_TILE, camera);
+    let at = |height_m| expected_px(&camera, ONE_TILE, within(HOME, 0.5, 600.0 / 512.0), height_m);
+    assert!(
+        at(0.0).y > 512.0
+            && [400.0, 800.0, 1100.0]
+                .into_iter()
+                .all(|height_m| shot.at_point(at(height_m)) == RED)
+    );
+}

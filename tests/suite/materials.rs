@@ -85,3 +85,20 @@ fn an_areas_texture_repeats_at_its_size_and_runs_on_across_tiles() {
         );
     }
 }
+
+#[test]
+fn translucent_areas_have_one_alpha_where_they_touch_or_overlap() {
+    let parts = [
+        [0.0, 0.0, 250.0, 512.0],
+        [250.0, 0.0, 512.0, 240.0],
+        [250.0, 240.0, 512.0, 512.0],
+        [230.0, 220.0, 280.0, 270.0],
+    ];
+    let area = Renderer::area("tiles", "").color(Color::hex(0xff0000).with_alpha(0.5));
+    let shot = shoot(
+        scene_of(boxes(&parts.map(|part| (part, json!({})))), area),
+        Viewport::new(200, 200),
+        Camera { bearing: 20.0, ..above(HOME) },
+    );
+    shot.pixels.iter().for_each(|&pixel| assert_near(pixel, [255, 128, 128, 255], 1));
+}

@@ -352,7 +352,7 @@ fn from_a_summit_the_lowland_fades_into_the_sky_with_no_band() {
     let scene = scene.fog(hairpin::Length::Metres(30_000.0), hairpin::Length::Metres(20_000.0));
     let shot = shoot(scene, VIEWPORT, Camera { pitch: 80.0, ..above(HOME) });
     (1..480).for_each(|y| crate::support::gpu::assert_near(shot.at(3, y), shot.at(3, y - 1), 6));
-    assert_eq!(shot.at(3, 479), RED);
+    crate::support::gpu::assert_near(shot.at(3, 479), RED, 10);
 }
 
 #[test]

@@ -200,3 +200,27 @@ fn real_contours_lie_on_their_heights_and_meet_across_tiles() {
             .all(|(west, east)| west.1 == east.1 && (west.0 - east.0).abs() < 2.0)
     );
 }
+
+#[test]
+fn elevation_lines_keep_their_spacing_where_a_tile_falls_back_on_its_parent() {
+    let slope = |tile| (tile, world::elevation_tile(tile, TERRARIUM_PNG, plane_m(dvec2(0.2, 0.0))));
+    // The picture's upper half lies north of the one tile of level 12.
+    let heights = Folder::of([HOME.ancestor(8), HOME.ancestor(12)].map(slope));
+    let camera = Camera {
+        center: LonLat::from_world(within(HOME, 1.5, 0.0)),
+        zoom: 14.0,
+        ..Camera::default()
+    };
+    let shot =
+        shoot(grey_map(&heights, |terrain| terrain.elevation_lines = true), VIEWPORT, camera);
+    let count =
+        |y| (1..640).filter(|&x| shot.at(x, y) != GREY && shot.at(x - 1, y) == GREY).count();
+    assert!(count(400) >= 20 && count(400) == count(80), "{} {}", count(400), count(80));
+}
+
+#[test]
+fn the_wrong_encoding_is_named() {
+    let bytes = world::elevation_tile(HOME, TERRARIUM_PNG, hill_m);
+    let error = DecodeStage::default().elevation(&bytes, None, Encoding::Mapbox).unwrap_err();
+    assert!(error.to_string().contains("`encoding` is probably wrong"));
+}

@@ -251,7 +251,10 @@ impl Program {
             });
             self.elevation = Some(id);
         }
+        let overlay =
+            if terrain.slopes { shaders::TERRAIN_SLOPED_OVERLAY } else { shaders::TERRAIN_OVERLAY };
         let fragments = match self.shading {
+            Some(_) if terrain.slopes => [shaders::TERRAIN_SLOPED; 2],
             Some(_) => [shaders::TERRAIN_PLAIN_SHADED, shaders::TERRAIN_FOGGY_SHADED],
             None => [shaders::TERRAIN_PLAIN, shaders::TERRAIN_FOGGY],
         };
@@ -261,7 +264,7 @@ impl Program {
         };
         self.fixtures.terrain = tiers.map(|tier| add(&fragments[tier], Mode::Solid));
         if self.shading.is_some() {
-            self.fixtures.overlay = [add(&shaders::TERRAIN_OVERLAY, Mode::Overlay); 2];
+            self.fixtures.overlay = [add(&overlay, Mode::Overlay); 2];
         }
     }
 }

@@ -5,7 +5,7 @@
 
 use glam::{Vec2, Vec3, Vec4, vec2};
 
-use crate::scene::{Color, Terrain, Texture};
+use crate::scene::{Terrain, Texture};
 
 /// Shadows are cool, as under a blue sky, and sunlight is warm.
 const SHADOW: Vec3 = Vec3::new(0.03, 0.06, 0.16);
@@ -29,8 +29,11 @@ pub(super) fn table(terrain: &Terrain) -> Option<Texture> {
         let light = if strength < 0.0 { SHADOW } else { SUNLIGHT }.extend(1.0) * strength.abs();
 
         let degrees = lean.length().min(1.0).asin().to_degrees();
-        let band = terrain.slope_bands.iter().rfind(|(from, _)| terrain.slopes && degrees >= *from);
-        let band = Vec4::from(band.map_or(Color::CLEAR, |band| band.1).premultiplied());
+        // Bands blend over about a texel, or their edges would show the table's steps.
+        let bands = terrain.slope_bands.iter().filter(|_| terrain.slopes);
+        let band = bands.fold(Vec4::ZERO, |below, (from, color)| {
+            below.lerp(color.premultiplied().into(), ((degrees - from) / 0.8 + 0.5).clamp(0.0, 1.0))
+        });
         ((light + band * (1.0 - light.w)) * 255.0 + 0.5).to_array().map(|channel| channel as u8)
     };
     (terrain.hillshade || terrain.slopes).then(|| Texture::from_fn([256; 2], texel))

@@ -35,13 +35,14 @@ pub(super) struct Family {
     pub(super) raised_vertex: Entry,
     /// A colour, a colour in fog, and a whole material.
     pub(super) fragments: [Entry; 3],
-    /// For translucent strokes; `None` if a user's fragment shader cannot do that.
-    pub(super) once: Option<Entry>,
+    /// For translucent flat shapes: a colour in fog, and a whole material. `None` if a user's
+    /// fragment shader cannot do that.
+    pub(super) once: Option<[Entry; 2]>,
     pub(super) raised: Entry,
 }
 
 impl Family {
-    fn flat(vertex: Entry, fragments: [Entry; 3], once: Option<Entry>) -> Self {
+    fn flat(vertex: Entry, fragments: [Entry; 3], once: Option<[Entry; 2]>) -> Self {
         Self {
             raised_vertex: vertex.clone(),
             vertex,
@@ -57,12 +58,12 @@ impl Family {
             Input::Edges => Self::flat(
                 AREA_EDGE_VERTEX,
                 [AREA_EDGE_PLAIN, AREA_EDGE_FOGGED, AREA_EDGE_MATERIAL],
-                None,
+                Some([AREA_EDGE_FOGGED_ONCE, AREA_EDGE_ONCE]),
             ),
             Input::Triangles(VertexLayout::Stroke) => Self::flat(
                 STROKE_VERTEX,
                 [STROKE_PLAIN, STROKE_FOGGED, STROKE_FOGGED],
-                Some(STROKE_ONCE),
+                Some([STROKE_ONCE, STROKE_ONCE]),
             ),
             Input::Triangles(VertexLayout::Ribbon) => Self {
                 raised_vertex: RIBBON_RAISED_VERTEX,
@@ -70,7 +71,7 @@ impl Family {
                 ..Self::flat(
                     RIBBON_VERTEX,
                     [RIBBON_FOGGED, RIBBON_FOGGED, RIBBON_MATERIAL],
-                    Some(RIBBON_ONCE),
+                    Some([RIBBON_FOGGED_ONCE, RIBBON_ONCE]),
                 )
             },
             Input::Triangles(VertexLayout::Building) => Self {
@@ -81,9 +82,22 @@ impl Family {
                     None,
                 )
             },
-            _ => Self::flat(AREA_VERTEX, [AREA_PLAIN, AREA_FOGGED, AREA_MATERIAL], None),
+            _ => Self::flat(
+                AREA_VERTEX,
+                [AREA_PLAIN, AREA_FOGGED, AREA_MATERIAL],
+                Some([AREA_FOGGED_ONCE, AREA_ONCE]),
+            ),
         }
     }
+}
+
+/// Chooses the steps of one pass.
+struct Chooser<'a> {
+    techniques: &'a mut Vec<Technique>,
+    has_fog: bool,
+    is_translucent: bool,
+    needs_material: bool,
+    steps: Vec<Step>,
 }
 
 pub(super) fn of(
@@ -99,73 +113,99 @@ pub(super) fn of(
     // In the ground's own fog, things take the sky's colour and keep their alpha.
     let turns_clear =
         has_own_fog || scene.sky.map_or(has_fog, |sky| sky.horizon_distance.is_some());
-    let is_translucent = material.is_translucent() || turns_clear;
-    let needs_material =
-        material.texture.is_some() || user.is_some() || (material.lit && material.specular > 0.0);
+    let mut chooser = Chooser {
+        techniques,
+        has_fog,
+        is_translucent: material.is_translucent() || turns_clear,
+        needs_material: material.texture.is_some()
+            || user.is_some()
+            || (material.lit && material.specular > 0.0),
+        steps: Vec::new(),
+    };
+    let input = Input::Triangles(layout);
+    let family = user.map_or_else(|| Family::built_in(input), |user| user.triangles.clone());
+    match layout {
+        VertexLayout::Building => chooser.building(&family, scene.terrain.is_some()),
+        _ if pass.shape().is_solid() => chooser.raised_line(&family),
+        VertexLayout::Stroke | VertexLayout::Ribbon => {
+            chooser.flat(&[Role::Depth, Role::Color], input, &family)
+        }
+        VertexLayout::Area => {
+            chooser.flat(&[Role::Color], input, &family);
+            let edges = user
+                .map_or_else(|| Some(Family::built_in(Input::Edges)), |user| user.edges.clone());
+            edges.inspect(|edges| chooser.flat(&[Role::Edge], Input::Edges, edges));
+        }
+    }
+    chooser.steps
+}
 
-    let mut step =
-        |role, mode, input, vertex: &Entry, fragments: [Option<&Entry>; 2], is_lit_in_shader| {
-            let technique = |fragment: Option<&Entry>| Technique {
-                input,
-                mode,
-                vertex: vertex.clone(),
-                fragment: fragment.cloned(),
-            };
-            Step {
-                role,
-                techniques: fragments.map(|fragment| index_of(techniques, technique(fragment))),
-                is_lit_in_shader,
-            }
+impl Chooser<'_> {
+    fn add(
+        &mut self,
+        role: Role,
+        mode: Mode,
+        input: Input,
+        vertex: &Entry,
+        fragments: [Option<&Entry>; 2],
+    ) {
+        let technique = |fragment: Option<&Entry>| Technique {
+            input,
+            mode,
+            vertex: vertex.clone(),
+            fragment: fragment.cloned(),
         };
-    fn cheapest(family: &Family, needs_material: bool, has_fog: bool) -> [Option<&Entry>; 2] {
-        let tiers = if needs_material { [2, 2] } else { [0, usize::from(has_fog)] };
+        let techniques = fragments.map(|fragment| index_of(self.techniques, technique(fragment)));
+        let is_flat = matches!(mode, Mode::Masked | Mode::MaskedOnce);
+        self.steps.push(Step {
+            role,
+            techniques,
+            is_lit_in_shader: self.needs_material || !is_flat,
+        });
+    }
+
+    fn cheapest<'a>(&self, family: &'a Family) -> [Option<&'a Entry>; 2] {
+        let tiers = if self.needs_material { [2, 2] } else { [0, usize::from(self.has_fog)] };
         tiers.map(|tier| Some(&family.fragments[tier]))
     }
 
-    let input = Input::Triangles(layout);
-    let family = user.map_or_else(|| Family::built_in(input), |user| user.triangles.clone());
-    let colors = cheapest(&family, needs_material, has_fog);
-    match (layout, &family.once) {
-        (VertexLayout::Area, _) => {
-            let fill =
-                step(Role::Color, Mode::Masked, input, &family.vertex, colors, needs_material);
-            let edges = user
-                .map_or_else(|| Some(Family::built_in(Input::Edges)), |user| user.edges.clone());
-            let edges = edges.map(|edges| {
-                let colors = cheapest(&edges, needs_material, has_fog);
-                step(Role::Edge, Mode::Masked, Input::Edges, &edges.vertex, colors, needs_material)
-            });
-            [fill].into_iter().chain(edges).collect()
-        }
-        (VertexLayout::Building, _) => {
-            let vertex =
-                if scene.terrain.is_some() { &family.raised_vertex } else { &family.vertex };
-            if !is_translucent {
-                return vec![step(Role::Color, Mode::Solid, input, vertex, colors, true)];
+    /// A translucent shape takes all the roles, and an opaque one only the last.
+    fn flat(&mut self, roles: &[Role], input: Input, family: &Family) {
+        match family.once.as_ref().filter(|_| self.is_translucent) {
+            Some(once) => {
+                let fragments = [Some(&once[usize::from(self.needs_material)]); 2];
+                roles.iter().for_each(|&role| {
+                    self.add(role, Mode::MaskedOnce, input, &family.vertex, fragments)
+                });
             }
-            let depth = step(Role::Depth, Mode::SolidDepth, input, vertex, [None; 2], true);
-            vec![depth, step(Role::Color, Mode::SolidOnce, input, vertex, colors, true)]
+            None => self.add(
+                roles[roles.len() - 1],
+                Mode::Masked,
+                input,
+                &family.vertex,
+                self.cheapest(family),
+            ),
         }
-        _ if pass.shape().is_solid() => {
-            let draws = [
-                (Role::Depth, Mode::SolidDepth),
-                (Role::Color, Mode::SolidOnce),
-                (Role::Edge, Mode::SolidOnce),
-            ];
-            draws
-                .map(|(role, mode)| {
-                    step(role, mode, input, &family.raised_vertex, [Some(&family.raised); 2], true)
-                })
-                .into()
+    }
+
+    fn building(&mut self, family: &Family, has_terrain: bool) {
+        let input = Input::Triangles(VertexLayout::Building);
+        let vertex = if has_terrain { &family.raised_vertex } else { &family.vertex };
+        if self.is_translucent {
+            self.add(Role::Depth, Mode::SolidDepth, input, vertex, [None; 2]);
         }
-        (_, Some(once)) if is_translucent => {
-            let is_lit = layout == VertexLayout::Ribbon;
-            [Role::Depth, Role::Color]
-                .map(|role| {
-                    step(role, Mode::MaskedOnce, input, &family.vertex, [Some(once); 2], is_lit)
-                })
-                .into()
+        let mode = if self.is_translucent { Mode::SolidOnce } else { Mode::Solid };
+        self.add(Role::Color, mode, input, vertex, self.cheapest(family));
+    }
+
+    fn raised_line(&mut self, family: &Family) {
+        let input = Input::Triangles(VertexLayout::Ribbon);
+        for (role, mode) in [
+            (Role::Depth, Mode::SolidDepth),
+            (Role::Color, Mode::SolidOnce),
+            (Role::Edge, Mode::SolidOnce),
+        ] {
+            self.add(role, mode, input, &family.raised_vertex, [Some(&family.raised); 2]);
         }
-        _ => vec![step(Role::Color, Mode::Masked, input, &family.vertex, colors, needs_material)],
     }
 }

@@ -55,10 +55,10 @@ impl SceneFile {
     pub fn read(path: impl AsRef<Path>) -> Result<Self, SceneError> {
         let path = path.as_ref();
         let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
-        if extension == "json" {
+        if ["json", "geojson", "gpx", "mvt", "pbf", "png"].iter().any(|data| extension == *data) {
             return Err(SceneError::value(
                 path.to_string_lossy(),
-                "a scene must be a .toml file or a tile archive",
+                "a scene must be a .toml file, or a .pmtiles or .mbtiles archive",
             ));
         }
         if extension != "pmtiles" && extension != "mbtiles" {
@@ -70,8 +70,7 @@ impl SceneFile {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         let mut text = format!("source.streets.url = {}\n[sky]\n", serde_json::Value::from(name));
         for name in Preset::ALL.iter().map(|preset| preset.name()) {
-            text +=
-                &format!("[[renderer]]\nname = '{name}'\npreset = '{name}'\nsource = 'streets'\n");
+            text += &format!("[[renderer]]\npreset = '{name}'\nsource = 'streets'\n");
         }
         Ok(Self::new(text, path))
     }
@@ -116,6 +115,10 @@ impl SceneFile {
             return error;
         };
         let root = Spanned::new(root.span(), DeValue::Table(root.into_inner()));
+        // A shader's error has its file for a key.
+        if root.get_ref().get(key.split('.').next().unwrap_or_default()).is_none() {
+            return error;
+        }
         let mut value = &root;
         for step in key.split('.') {
             let by_number = || value.get_ref().get(step.parse::<usize>().ok()?);

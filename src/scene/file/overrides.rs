@@ -45,15 +45,23 @@ impl Override {
                     .entry(at(place, step.into()))
                     .or_insert_with(|| at(place, DeValue::Table(DeTable::new()))),
                 DeValue::Array(items) => {
-                    let count = items.len();
-                    let is_named = |item: &Spanned<DeValue>| {
-                        item.get_ref()
-                            .get("name")
-                            .is_some_and(|name| name.get_ref().as_str() == Some(step))
+                    let name = |item: &Spanned<DeValue>| {
+                        let name =
+                            item.get_ref().get("name").or_else(|| item.get_ref().get("preset"));
+                        name.and_then(|name| name.get_ref().as_str()).map(String::from)
                     };
-                    let index = step.parse().ok().or_else(|| items.iter().position(is_named));
+                    let names: Vec<_> = items.iter().map(name).collect();
+                    let index = step
+                        .parse()
+                        .ok()
+                        .or_else(|| names.iter().position(|name| name.as_deref() == Some(step)));
                     index.and_then(|index| items.get_mut(index)).ok_or_else(|| {
-                        self.error(&format!("`{step}` must be a name, or a number below {count}"))
+                        let known: String =
+                            names.iter().flatten().map(|name| format!(", or `{name}`")).collect();
+                        self.error(&format!(
+                            "there is no `{step}`; give a number below {}{known}",
+                            names.len()
+                        ))
                     })?
                 }
                 _ => return Err(self.error(&format!("there are no keys such as `{step}` here"))),

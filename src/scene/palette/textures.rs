@@ -19,26 +19,20 @@ fn grey(size_px: [u32; 2], brightness: impl Fn(Vec2) -> f32) -> Texture {
     })
 }
 
-/// How far a pixel of a stroke's texture is from the centre line, caps included, in widths.
-fn from_center(at: Vec2, length: f32) -> f32 {
-    at.distance(vec2(at.x.clamp(0.5, length - 0.5), 0.5))
-}
+// Markings stay out of the caps, which lie on top of other roads wherever two features meet.
 
 pub(super) fn highway() -> (Texture, Option<Length>) {
-    let lanes = |at: Vec2| match from_center(at, 3.0) {
-        0.0..0.035 if (1.0..2.0).contains(&at.x) => 1.0,
-        0.38..0.44 => 1.0,
-        _ => 0.8,
-    };
-    (grey([192, 64], lanes), None)
+    let is_marked = |at: Vec2| (at.y - 0.5).abs() < 0.04 && (1.0..2.2).contains(&at.x);
+    (grey([192, 64], |at| if is_marked(at) { 1.0 } else { 0.84 }), None)
 }
 
 pub(super) fn street() -> (Texture, Option<Length>) {
-    (grey([128, 64], |at| if from_center(at, 2.0) > 0.36 { 1.0 } else { 0.84 }), None)
+    let is_marked = |at: Vec2| (at.y - 0.5).abs() < 0.03 && (1.0..1.6).contains(&at.x);
+    (grey([160, 64], |at| if is_marked(at) { 0.72 } else { 1.0 }), None)
 }
 
 pub(super) fn current() -> (Texture, Option<Length>) {
-    (grey([64, 32], |at| 1.0 - 0.5 * from_center(at, 2.0).min(0.5)), None)
+    (grey([64, 32], |at| 1.0 - 0.5 * (at.y - 0.5).abs()), None)
 }
 
 pub(super) fn ripples() -> (Texture, Option<Length>) {

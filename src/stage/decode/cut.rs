@@ -4,16 +4,23 @@ use std::collections::BTreeSet;
 
 use glam::{DVec2, DVec4, Vec3Swizzles, Vec4Swizzles};
 
-use crate::geo::{Bounds, Clipper, Rect, TILE_EXTENT, TileId};
+use crate::geo::{Bounds, Clipper, EQUATOR_M, Rect, TILE_EXTENT, TileId};
 use crate::source::mvt::GeometryKind;
 use crate::source::{Feature, FeatureSet};
 use crate::stage::{Layer, Recipe};
 
-/// As much as any dynamic stroke keeps, so the clip stage has nothing left to take from those.
+/// What polygons and points are cut to. It is as much as any dynamic stroke keeps, so the clip stage
+/// takes nothing from those, nor from the lines, which reach further.
 const BUFFERED: Rect = Rect {
     min: glam::Vec2::splat(-Recipe::DYNAMIC_REACH),
     max: glam::Vec2::splat(TILE_EXTENT + Recipe::DYNAMIC_REACH),
 };
+
+/// Lines are cut further out, to leave room for strokes 128 px or 500 m wide.
+fn line_box(tile: TileId) -> Rect {
+    let in_tiles = (250.0 / EQUATOR_M / tile.size()).clamp(0.125, 2.0);
+    Rect::TILE.grown(in_tiles as f32 * TILE_EXTENT)
+}
 
 #[derive(Default)]
 pub(super) struct Cutter {
@@ -26,15 +33,15 @@ impl Cutter {
     pub(super) fn cut(&mut self, set: &FeatureSet, tile: TileId, keys: &BTreeSet<String>) -> Layer {
         let mut layer = Layer::new("", TILE_EXTENT as u32);
         layer.keys = keys.iter().cloned().collect();
-        let scale = f64::from(TILE_EXTENT) / tile.size();
+        let (scale, line_box) = (f64::from(TILE_EXTENT) / tile.size(), line_box(tile));
         // Data that runs past the antimeridian shows on the other side.
         for origin in [0.0, -1.0, 1.0].map(|wrap| tile.bounds().min + DVec2::X * wrap) {
             let [min, max] =
-                [BUFFERED.min, BUFFERED.max].map(|corner| origin + corner.as_dvec2() / scale);
+                [line_box.min, line_box.max].map(|corner| origin + corner.as_dvec2() / scale);
             for feature in
                 set.features.iter().filter(|feature| feature.bounds.touches(Bounds { min, max }))
             {
-                self.add_parts(feature, origin, scale, &mut layer);
+                self.add_parts(feature, origin, scale, line_box, &mut layer);
                 let index = |key: &String| keys.iter().position(|wanted| wanted == key);
                 let properties = set.properties[feature.properties].iter();
                 layer.end_feature(
@@ -48,7 +55,14 @@ impl Cutter {
         layer
     }
 
-    fn add_parts(&mut self, feature: &Feature, origin: DVec2, scale: f64, layer: &mut Layer) {
+    fn add_parts(
+        &mut self,
+        feature: &Feature,
+        origin: DVec2,
+        scale: f64,
+        line_box: Rect,
+        layer: &mut Layer,
+    ) {
         for part in &feature.parts {
             self.points.clear();
             for point in part {
@@ -63,7 +77,7 @@ impl Cutter {
                 }
             };
             match feature.kind {
-                GeometryKind::Lines => self.clipper.line(&self.points, BUFFERED, push),
+                GeometryKind::Lines => self.clipper.line(&self.points, line_box, push),
                 GeometryKind::Rings => push(self.clipper.ring(&self.points, BUFFERED)),
                 GeometryKind::Points => {
                     self.points

@@ -39,7 +39,11 @@ pub(super) fn decode(bytes: &[u8], encoding: Encoding) -> Result<Option<Elevatio
     let size = width as usize;
     match heights_m.iter().filter(|height| height.is_nan()).count() {
         0 => {}
-        holes if holes == heights_m.len() => return Ok(None),
+        holes if holes == heights_m.len() => {
+            // A tile of no data is one colour all over. A landscape in the other encoding is not.
+            let is_blank = image.pixels().all(|pixel| pixel[3] == 0 || pixel == &image[(0, 0)]);
+            return if is_blank { Ok(None) } else { Err(DecodeError::Encoding) };
+        }
         _ => {
             (0..size).for_each(|y| bridge(&mut heights_m[y * size..][..size], 1));
             (0..size).for_each(|x| bridge(&mut heights_m[x..], size));

@@ -52,6 +52,11 @@ pub enum DecodeError {
     /// An elevation tile is not a picture that can be read.
     #[error("it is not a readable PNG or WebP image ({0})")]
     Image(#[from] image::ImageError),
+    /// An elevation tile is not in the encoding that the scene says.
+    #[error(
+        "none of its pixels is a height on Earth, so the source's `encoding` is probably wrong"
+    )]
+    Encoding,
     /// An elevation tile has a size that cannot be used.
     #[error("it is {0}x{1} px, and elevation tiles must be square, with a power of two a side")]
     ImageSize(u32, u32),

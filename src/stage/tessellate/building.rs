@@ -9,8 +9,6 @@ use crate::scene::filter::Value;
 use crate::scene::{Building, Height};
 use crate::stage::{AreaVertex, BuildingVertex, Layer};
 
-const TALLEST_M: f32 = 2000.0;
-
 /// Reads the heights of one layer's features.
 pub(super) struct HeightReader<'a> {
     layer: &'a Layer,
@@ -40,7 +38,7 @@ impl<'a> HeightReader<'a> {
             metres.filter(|metres| metres.is_finite())
         };
         self.sources.each_ref().map(|(keys, fallback_m)| {
-            keys.iter().find_map(read).unwrap_or(*fallback_m).clamp(0.0, TALLEST_M)
+            keys.iter().find_map(read).unwrap_or(*fallback_m).clamp(0.0, Building::TALLEST_M)
         })
     }
 }

@@ -131,7 +131,7 @@ impl TessellateStage {
         shape: &StrokeShape,
         id: TileId,
     ) -> f32 {
-        let style = stroke::Style::new(shape, id);
+        let style = stroke::Style::new(shape, id, geometry.is_measured());
         for piece in &self.pieces {
             let part = piece.parts.start as usize;
             self.path.trace(

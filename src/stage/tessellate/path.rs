@@ -80,6 +80,14 @@ impl Path {
 
     /// The points lie at fixed distances along the whole line, so neighbouring tiles share them.
     fn push_between(&mut self, [from, to]: [Vec2; 2], [start, end]: [Vec2; 2]) {
+        if let Some(last) = self
+            .nodes
+            .last()
+            .filter(|last| last.at.distance(snap(to)) < 1.0 && (last.height_m - end.x).abs() > 1.0)
+        {
+            // A segment that goes straight up leans a little, to have a direction.
+            return self.push(last.at + last.direction * 0.71, Some(&end));
+        }
         let spacing = TILE_EXTENT / GRID_CELLS as f32;
         // None lies so near an end that rounding would give it a direction of its own.
         let (first, last) = ((start.y / spacing + 0.25).ceil(), (end.y / spacing - 0.25).floor());

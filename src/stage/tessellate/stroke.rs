@@ -29,8 +29,10 @@ use crate::stage::{RibbonVertex, StrokeShape, StrokeVertex};
 const GENTLE_MITER: f32 = 1.01;
 /// A corner whose miter would reach further is too sharp for its stretches to share a vertex.
 const SHARPEST_FAN: f32 = 4.0;
-/// The half width that a dynamic stroke's fans must have room for: 2 px at the tile's own zoom.
-const FAN_ROOM: f32 = TILE_EXTENT / 256.0;
+/// The half width that a dynamic stroke's fans must have room for, or else the corner overlaps.
+/// Vector tiles are enlarged by the time that a road is wide enough to show a texture, so 2 px at
+/// the tile's own zoom will do. GeoJSON has tiles at nearly every zoom, and gets 24 px.
+const FAN_ROOMS: [f32; 2] = [2.0 * TILE_EXTENT / 512.0, 24.0 * TILE_EXTENT / 512.0];
 /// The angle of one triangle of a round fan.
 const ARC_STEP: f32 = 0.25;
 
@@ -42,14 +44,14 @@ pub(super) struct Style<'a> {
 }
 
 impl<'a> Style<'a> {
-    pub(super) fn new(shape: &'a StrokeShape, tile: TileId) -> Self {
+    pub(super) fn new(shape: &'a StrokeShape, tile: TileId, is_geojson: bool) -> Self {
         Self {
             shape,
             baked_half_width: shape.half_width(tile.z, tile.z.into()),
             fan_room: if shape.baked.is_some() {
                 shape.widest_half_width(tile.z)
             } else {
-                FAN_ROOM
+                FAN_ROOMS[usize::from(is_geojson)]
             },
             units_per_metre: tile.fraction_per_metre() as f32 * TILE_EXTENT,
         }

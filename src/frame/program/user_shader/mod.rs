@@ -194,7 +194,12 @@ impl Compiled {
             vertex: self.write(self.ours("vertex")?)?,
             raised_vertex: entry("raised_vertex", "vertex")?,
             fragments: std::array::from_fn(|_| material.clone()),
-            once: self.ours("once").ok().map(|index| self.write(index)).transpose()?,
+            once: self
+                .ours("once")
+                .ok()
+                .map(|index| self.write(index))
+                .transpose()?
+                .map(|once| [once.clone(), once]),
             raised: entry("raised", "material")?,
         })
     }
