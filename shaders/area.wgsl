@@ -34,17 +34,12 @@ fn hairpin_material(in: Varyings) -> @location(0) vec4f {
     return area_color(in);
 }
 
-// The first fill to reach a pixel takes it, above any alpha that a soft edge can have.
-fn filled_once(color: vec4f) -> Once {
-    return Once(color, paint.depth + 255.25 * DEPTH_PER_ALPHA);
-}
-
 @fragment
 fn hairpin_fogged_once(in: Varyings) -> Once {
-    return filled_once(fogged(paint.color, in.from_eye, paint.fog));
+    return area_once(fogged(paint.color, in.from_eye, paint.fog), 1.0);
 }
 
 @fragment
 fn hairpin_once(in: Varyings) -> Once {
-    return filled_once(area_color(in));
+    return area_once(area_color(in), 1.0);
 }

@@ -45,20 +45,20 @@ fn hairpin_fogged(in: Varyings) -> @location(0) vec4f {
 fn edge_color(in: Varyings) -> vec4f {
     let texel = textureSample(image, repeating, in.uv);
     let color = material(Surface(paint.color, texel, in.uv, vec3f(0.0, 0.0, 1.0), in.from_eye));
-    return finish(color, in.from_eye) * edge_coverage(in);
+    return finish(color, in.from_eye);
 }
 
 @fragment
 fn hairpin_material(in: Varyings) -> @location(0) vec4f {
-    return edge_color(in);
+    return edge_color(in) * edge_coverage(in);
 }
 
 @fragment
 fn hairpin_fogged_once(in: Varyings) -> Once {
-    return once(fogged(paint.color, in.from_eye, paint.fog) * edge_coverage(in));
+    return area_once(fogged(paint.color, in.from_eye, paint.fog), edge_coverage(in));
 }
 
 @fragment
 fn hairpin_once(in: Varyings) -> Once {
-    return once(edge_color(in));
+    return area_once(edge_color(in), edge_coverage(in));
 }

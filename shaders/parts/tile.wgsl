@@ -125,8 +125,14 @@ struct Once {
     @builtin(frag_depth) depth: f32,
 }
 
-// Lets only the most opaque of a renderer's fragments reach a pixel. For strokes, a first pass
+// Lets only the most opaque of a renderer's fragments reach a pixel. A first pass
 // leaves a depth just below that fragment's, so that in the second it alone passes, and only once.
 fn once(color: vec4f) -> Once {
     return Once(color * paint.writes_color, paint.depth + round(saturate(color.a) * 255.0) * DEPTH_PER_ALPHA);
+}
+
+// The same in one pass, for areas, whose soft edges come last. The first fragment that covers half
+// of a pixel takes it.
+fn area_once(color: vec4f, coverage: f32) -> Once {
+    return Once(color * coverage, paint.depth + ceil(2.0 * coverage) * DEPTH_PER_ALPHA);
 }
