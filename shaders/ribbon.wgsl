@@ -82,7 +82,8 @@ fn coverage(in: Varyings) -> f32 {
     return line_coverage(in.offset, in.cap) * select(saturate(dash), 1.0, paint.dash_lengths.x == 0.0);
 }
 
-// The texture's two ends are the caps, each half its height long, and the body between them repeats.
+// The texture's two ends are the caps, each half its height long, and the body between them
+// repeats.
 fn stroke_texel(in: Varyings, uv: vec2f) -> vec4f {
     let body = max(paint.aspect - 1.0, 1e-3);
     let half_texel = 0.5 / f32(textureDimensions(image).y);

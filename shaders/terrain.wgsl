@@ -26,6 +26,7 @@ struct Grid {
 var<immediate> grid: Grid;
 // What to lay over the map for each direction of the ground's normal.
 @group(0) @binding(3) var shading: texture_2d<f32>;
+@group(1) @binding(3) var draping: sampler;
 @group(3) @binding(0) var old_heights: texture_2d<f32>;
 
 struct Varyings {
@@ -72,8 +73,7 @@ fn vertex(@builtin(vertex_index) index: u32) -> Varyings {
 }
 
 fn draped(in: Varyings) -> vec4f {
-    // The level is chosen for the more squeezed direction, which would blur the other one.
-    return over(textureSampleBias(image, clamping, in.drape_uv, -0.6), view.base);
+    return over(textureSample(image, draping, in.drape_uv), view.base);
 }
 
 // Where in the shading table an elevation texel's normal is, in texels from its corner.
@@ -84,7 +84,7 @@ fn table_place(texel: vec4f) -> vec2f {
 }
 
 fn shade(in: Varyings) -> vec4f {
-    return textureLoad(shading, vec2i(table_place(textureSampleLevel(heights, clamping, in.ground_uv, 0.0))), 0);
+    return textureLoad(shading, vec2i(table_place(textureSampleLevel(heights, draping, in.ground_uv, 0.0))), 0);
 }
 
 // A sampler may filter with only eight bits, which would fray the edges of slope bands.

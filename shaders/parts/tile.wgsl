@@ -79,7 +79,8 @@ fn is_in_region(position: vec2f) -> bool {
     return all(within >= vec2f(0.0)) && all(within <= placement.region.zz);
 }
 
-// From tile coordinates at a height to homogeneous device pixels, counted from the picture's middle.
+// From tile coordinates at a height to homogeneous device pixels, counted from the picture's
+// middle.
 fn to_pixels(z: f32) -> mat3x3f {
     let scale = vec3f(view.half_size_px, 1.0);
     let m = placement.to_clip;
@@ -125,8 +126,8 @@ struct Once {
     @builtin(frag_depth) depth: f32,
 }
 
-// Lets only the most opaque of a renderer's fragments reach a pixel. A first pass
-// leaves a depth just below that fragment's, so that in the second it alone passes, and only once.
+// Lets only the most opaque of a renderer's fragments reach a pixel. A first pass leaves a depth
+// just below that fragment's, so that in the second it alone passes, and only once.
 fn once(color: vec4f) -> Once {
     return Once(color * paint.writes_color, paint.depth + round(saturate(color.a) * 255.0) * DEPTH_PER_ALPHA);
 }

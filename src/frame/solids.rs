@@ -24,8 +24,8 @@ impl<'a> Solids<'a> {
     ) -> Self {
         let projection = &stance.projection;
         let gathered = flat::gather(look, projection, demand, |info, tile, demand| {
-            // As if the tallest building stood on each tile, or a tower whose foot is below the picture's
-            // edge would vanish. Above the eye, the foot is in view whenever the top is.
+            // As if the tallest building stood on each tile, or a tower whose foot is below the
+            // picture's edge would vanish. Above the eye, the foot is in view whenever the top is.
             let buildings = (f64::from(Building::TALLEST_M) * stance.world_per_metre)
                 .min(projection.distance());
             let lines = info.top_m * stance.world_per_metre * stance.relief.max(1.0);

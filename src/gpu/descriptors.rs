@@ -3,7 +3,7 @@
 //! | Set | Holds |
 //! |---|---|
 //! | 0 | the view's, the paint's and the user's uniforms, at dynamic offsets; the shading table |
-//! | 1 | a texture or a drape, with a clamping and a repeating trilinear sampler |
+//! | 1 | a texture or a drape, and three samplers: clamping, repeating, and the drapes' |
 //! | 2, 3 | the same, for an elevation tile and the one that it morphs from |
 
 use std::sync::{Arc, Mutex};
@@ -29,7 +29,7 @@ pub(super) struct Descriptors {
     pub(super) pipeline_layout: Owned<vk::PipelineLayout>,
     uniform_layout: Owned<vk::DescriptorSetLayout>,
     image_layout: Owned<vk::DescriptorSetLayout>,
-    _samplers: [Owned<vk::Sampler>; 2],
+    _samplers: [Owned<vk::Sampler>; 3],
     pools: Mutex<Vec<Arc<Owned<vk::DescriptorPool>>>>,
     context: Arc<Context>,
 }
@@ -53,11 +53,12 @@ impl Descriptors {
             // SAFETY: the bindings are distinct, and their samplers outlive the layout.
             context.own(unsafe { device.create_descriptor_set_layout(&info, None) })
         };
-        let sampler = |edges| {
+        let sampler = |edges, levels, bias| {
             let info = vk::SamplerCreateInfo::default()
                 .mag_filter(vk::Filter::LINEAR)
                 .min_filter(vk::Filter::LINEAR)
-                .mipmap_mode(vk::SamplerMipmapMode::LINEAR)
+                .mipmap_mode(levels)
+                .mip_lod_bias(bias)
                 .address_mode_u(edges)
                 .address_mode_v(edges)
                 .max_lod(vk::LOD_CLAMP_NONE);
@@ -65,8 +66,11 @@ impl Descriptors {
             context.own(unsafe { device.create_sampler(&info, None) })
         };
         let samplers = [
-            sampler(vk::SamplerAddressMode::CLAMP_TO_EDGE)?,
-            sampler(vk::SamplerAddressMode::REPEAT)?,
+            sampler(vk::SamplerAddressMode::CLAMP_TO_EDGE, vk::SamplerMipmapMode::LINEAR, 0.0)?,
+            sampler(vk::SamplerAddressMode::REPEAT, vk::SamplerMipmapMode::LINEAR, 0.0)?,
+            // Drapes fill the picture, and blending two levels would double their fetches. A level
+            // is chosen for the more squeezed direction, which without a bias would blur the other.
+            sampler(vk::SamplerAddressMode::CLAMP_TO_EDGE, vk::SamplerMipmapMode::NEAREST, -0.6)?,
         ];
         let uniform_layout = set_layout(&[
             binding(0, UNIFORM),
@@ -78,6 +82,7 @@ impl Descriptors {
             binding(0, IMAGE),
             binding(1, SAMPLER).immutable_samplers(&[*samplers[0]]),
             binding(2, SAMPLER).immutable_samplers(&[*samplers[1]]),
+            binding(3, SAMPLER).immutable_samplers(&[*samplers[2]]),
         ])?;
 
         let sets = [*uniform_layout, *image_layout, *image_layout, *image_layout];
@@ -157,7 +162,7 @@ impl Descriptors {
 
     fn new_pool(&self) -> Result<Owned<vk::DescriptorPool>, GpuError> {
         let sizes = [UNIFORM, IMAGE, SAMPLER]
-            .map(|ty| vk::DescriptorPoolSize { ty, descriptor_count: 2 * SETS_PER_POOL });
+            .map(|ty| vk::DescriptorPoolSize { ty, descriptor_count: 3 * SETS_PER_POOL });
         let info = vk::DescriptorPoolCreateInfo::default()
             .flags(vk::DescriptorPoolCreateFlags::FREE_DESCRIPTOR_SET)
             .max_sets(SETS_PER_POOL)

@@ -84,7 +84,8 @@ impl Offscreen {
             Target { image: *image.handle, view: *image.view, size_px, then: TargetUse::Copy };
         let once = vk::CommandBufferBeginInfo::default()
             .flags(vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT);
-        // SAFETY: every earlier frame was waited for, and this one is submitted and waited for below.
+        // SAFETY: every earlier frame was waited for, and this one is submitted and waited for
+        // below.
         let frame = unsafe {
             raw.reset_command_pool(*self.pool, Default::default()).during("vkResetCommandPool")?;
             raw.begin_command_buffer(commands, &once).during("vkBeginCommandBuffer")?;

@@ -14,7 +14,8 @@ pub struct Settings {
     pub cache_bytes: usize,
     /// The most that one frame of one view copies into GPU memory.
     pub upload_bytes_per_frame: usize,
-    /// The most that one view's drapes may take. At the limit terrain gets blurrier, the distance first.
+    /// The most that one view's drapes may take. At the limit terrain gets blurrier, the distance
+    /// first.
     pub drape_bytes: usize,
     /// The most drapes that one frame of one view redraws. The others keep their old content, or
     /// borrow their parent's, until their turn comes. Ground that would be bare does not wait.

@@ -46,7 +46,8 @@ impl Layer {
         }
     }
 
-    /// Completes a feature whose parts have been pushed, for sources that have no indices of their own.
+    /// Completes a feature whose parts have been pushed, for sources that have no indices of their
+    /// own.
     pub(super) fn end_feature<'a>(
         &mut self,
         kind: GeometryKind,

@@ -45,7 +45,8 @@ impl StrokeVertex {
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
 pub struct RibbonVertex {
-    /// In tile coordinates: on the centre line for a dynamic width, or on the side for a static one.
+    /// In tile coordinates: on the centre line for a dynamic width, or on the side for a static
+    /// one.
     pub position: [f32; 2],
     /// The height of a 3D line.
     pub height_m: f32,

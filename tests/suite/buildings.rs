@@ -79,7 +79,8 @@ fn faces_are_lit_by_phongs_terms() {
     for (found, share) in [(west, 0.2 + 0.6 * 0.866), (south, 0.2), (roof, 0.2 + 0.6 * 0.5)] {
         assert_near(found, [(share * 255.0f64).round() as u8, 0, 0, 255], 1);
     }
-    // A light straight ahead glints on the roof, as seen from 25 degrees above it, and not on the walls.
+    // A light straight ahead glints on the roof, as seen from 25 degrees above it, and not on the
+    // walls.
     let [west, _, roof] = lit(red().phong(0.2, 0.0, 0.5, 30.0), 45.0, 24.0);
     assert_near(west, [51, 0, 0, 255], 1);
     assert_near(roof, [51 + 127, 127, 127, 255], 3);

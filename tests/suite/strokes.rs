@@ -262,7 +262,8 @@ fn a_translucent_stroke_has_one_alpha_where_it_crosses_itself_or_its_like() {
         let half = red_stroke(stroke).color(Color::hex(0xff0000).with_alpha(0.5));
         let shot = shoot(scene_of(source.clone(), half.clone()), ONE_TILE, above(HOME));
         for ((at, pixel), covered) in shot.each().zip(&opaque.pixels) {
-            // Where two soft edges cross, the opaque stroke adds them up, and this takes the greater.
+            // Where two soft edges cross, the opaque stroke adds them up, and this takes the
+            // greater.
             let expected = 255 - (255 - covered[1]) / 2;
             assert!(
                 pixel[1] >= expected - 1 && pixel[1] - (expected - 1) <= 35,

@@ -52,8 +52,8 @@ fn look_up(texture: &Texture, lean: Vec2) -> f32 {
     row(near.y) * (1.0 - within.y) + row(far.y) * within.y
 }
 
-/// A light from the left and a little ahead, as on a hand-shaded map: level ground is unchanged, and
-/// a slope is the darker the steeper it is and the further it turns from the light. Only slopes
+/// A light from the left and a little ahead, as on a hand-shaded map: level ground is unchanged,
+/// and a slope is the darker the steeper it is and the further it turns from the light. Only slopes
 /// that face the light squarely are brightened, so the sunny side keeps its form on a pale map.
 fn default_light(lean: Vec2) -> f32 {
     let facing = lean.normalize_or_zero().dot(vec2(-0.87, -0.5));

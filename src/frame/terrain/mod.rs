@@ -1,4 +1,5 @@
-//! Plans the terrain: where the camera stands, which patches it sees, their shapes and their drapes.
+//! Plans the terrain: where the camera stands, which patches it sees, their shapes and their
+//! drapes.
 //!
 //! A *patch* is a cell that is no larger on screen than its drape. What a patch is to look like
 //! follows from the camera, and from tiles that the camera selects. Frames work towards that a

@@ -27,7 +27,8 @@ fn tolerance_px(cells: u32) -> f64 {
     }
 }
 
-/// The margin above and below a quarter, as a part of its width, when it is tested for being in view.
+/// The margin above and below a quarter, as a part of its width, when it is tested for being in
+/// view.
 const SLACK: f64 = 0.1;
 
 struct Patch<'a> {
@@ -56,9 +57,11 @@ impl<'a> Patches<'a> {
         let Some(source) = stance.source else { return Self { patches: Vec::new(), stance } };
         let info = demand.info(source);
         let level = |tile, depth: f64| {
-            // A drape is 512 px wide, as a tile is at its own zoom, and may be stretched by a seventh.
+            // A drape is 512 px wide, as a tile is at its own zoom, and may be stretched by a
+            // seventh.
             let level = stance.zoom + 0.8 - depth.log2() - 0.75 * slant_levels(depth);
-            // A patch takes its heights from one tile, so it cannot be wider than the source's widest.
+            // A patch takes its heights from one tile, so it cannot be wider than the source's
+            // widest.
             let widest =
                 info.filter(|info| info.touches(tile)).map_or(0.0, |info| info.min_zoom.into());
             if stance.zoom + f64::from(UNDERZOOM) > widest { level.max(widest) } else { level }
@@ -93,7 +96,8 @@ impl<'a> Patches<'a> {
         Self { patches: cells.into_iter().map(patch).collect(), stance }
     }
 
-    /// Plans the drapes that this frame draws. `look_hash` stands for all that the look puts in them.
+    /// Plans the drapes that this frame draws. `look_hash` stands for all that the look puts in
+    /// them.
     pub(in crate::frame) fn redraw(
         &self,
         look: &Look<'_>,

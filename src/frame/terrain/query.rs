@@ -58,7 +58,8 @@ impl Landscape<'_> {
 
     fn march(&self, eye: DVec3, ray: DVec3) -> Option<f64> {
         let gap = |depth: f64| (eye + ray * depth).z - self.on_ground((eye + ray * depth).xy()).z;
-        // No ground rises faster than this towards the ray, except in cliffs that the least step finds.
+        // No ground rises faster than this towards the ray, except in cliffs that the least step
+        // finds.
         let closing = ray.length() * (1.0 + 3.0 * self.stance.relief);
         let (mut above, mut below) = (Projection::NEAR, Projection::NEAR);
         while gap(below) > 0.0 {

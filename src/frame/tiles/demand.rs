@@ -30,7 +30,8 @@ pub(in crate::frame) struct Piece<'a> {
 }
 
 impl<'a> Piece<'a> {
-    /// The tile's mesh for a pass or, if the tile is from an earlier scene, the nearest thing to it.
+    /// The tile's mesh for a pass or, if the tile is from an earlier scene, the nearest thing to
+    /// it.
     pub(in crate::frame) fn mesh(&self, pass: &Pass) -> Option<&'a Mesh> {
         let is_current = Arc::ptr_eq(self.recipe, &pass.recipe);
         self.meshes.get(if is_current {

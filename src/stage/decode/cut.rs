@@ -9,8 +9,8 @@ use crate::source::mvt::GeometryKind;
 use crate::source::{Feature, FeatureSet};
 use crate::stage::{Layer, Recipe};
 
-/// What polygons and points are cut to. It is as much as any dynamic stroke keeps, so the clip stage
-/// takes nothing from those, nor from the lines, which reach further.
+/// What polygons and points are cut to. It is as much as any dynamic stroke keeps, so the clip
+/// stage takes nothing from those, nor from the lines, which reach further.
 const BUFFERED: Rect = Rect {
     min: glam::Vec2::splat(-Recipe::DYNAMIC_REACH),
     max: glam::Vec2::splat(TILE_EXTENT + Recipe::DYNAMIC_REACH),

@@ -241,7 +241,8 @@ impl Stroker {
         // At this width no gentle corner outgrows a segment, and only the normals are kept.
         let options = StrokeOptions::default().with_line_width(4.0).with_line_join(LineJoin::Miter);
         let nodes = out.nodes;
-        // lyon finds normals by subtracting positions, which is the more exact the smaller they are.
+        // lyon finds normals by subtracting positions, which is the more exact the smaller they
+        // are.
         let point = |node: &Node| (node.at - nodes[0].at).to_array().into();
         let mut path = self.lyon.builder(&options, out);
         path.begin(point(&nodes[0]));
