@@ -4,7 +4,7 @@
 //! each view into a command buffer and an image that the host gives ([`Engine::record`]). An
 //! application without a Vulkan device can use [`Offscreen`] as its host:
 //!
-//! ```no_run
+//! ```
 //! use hairpin::{Device, Engine, Offscreen, Scene, Settings, Viewport};
 //!
 //! let mut engine = Engine::new(Scene::demo()?, Settings::default())?;
