@@ -90,12 +90,13 @@ impl<'a> Survey<'a> {
         let (Outlook { program, size_px, limits, .. }, projection) =
             (self.outlook, &self.stance.projection);
         let (fixtures, look, air) = (&program.fixtures, &self.solid_look, &self.air);
-        if self.pieces.is_some() {
+        let redrawn = if self.pieces.is_some() {
             *drapes = Drapes::default();
-        }
-        let fingerprint = self.flat_look.fingerprint(program, &self.blocks);
-        let redrawn =
-            self.patches.redraw(&self.flat_look, fingerprint, fixtures.mask, drapes, limits);
+            Vec::new()
+        } else {
+            let fingerprint = self.flat_look.fingerprint(program, &self.blocks);
+            self.patches.redraw(&self.flat_look, fingerprint, fixtures.mask, drapes, limits)
+        };
         let grids = self.patches.into_grids(drapes);
 
         let mut target = Canvas::default();
