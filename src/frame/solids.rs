@@ -36,7 +36,7 @@ impl<'a> Solids<'a> {
             let mut tiles = Vec::new();
             for (wrap, piece) in pieces {
                 if look.passes.iter().any(|painted| {
-                    painted.pass.source == source && piece.top_m(painted.pass).is_some()
+                    painted.pass.source == source && piece.has_geometry(painted.pass)
                 }) {
                     let mut placed =
                         Placed::new(piece, wrap, 0, Lens::Camera(projection), size_px, look.zoom);

@@ -40,8 +40,7 @@ pub struct Clipper<P> {
 }
 
 fn bounds<P: ClipPoint>(points: &[P]) -> Rect {
-    let positions = points.iter().map(|point| Vec2::narrow(point.widen()));
-    positions.fold(Rect::EMPTY, |rect, at| rect.union(Rect { min: at, max: at }))
+    points.iter().map(|point| Vec2::narrow(point.widen())).collect()
 }
 
 /// One side of a box: the axis that it cuts, where, and 1 or -1 for the direction that is inside.

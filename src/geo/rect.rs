@@ -21,7 +21,7 @@ impl Rect {
 
     /// The smallest box that holds the points.
     pub fn around(points: &[Vec2]) -> Self {
-        points.iter().fold(Self::EMPTY, |rect, &p| rect.union(Self { min: p, max: p }))
+        points.iter().copied().collect()
     }
 
     /// The smallest box that holds both.
@@ -42,6 +42,12 @@ impl Rect {
     /// Whether the two boxes share a point.
     pub fn touches(self, other: Self) -> bool {
         self.min.cmple(other.max).all() && other.min.cmple(self.max).all()
+    }
+}
+
+impl FromIterator<Vec2> for Rect {
+    fn from_iter<I: IntoIterator<Item = Vec2>>(points: I) -> Self {
+        points.into_iter().fold(Self::EMPTY, |rect, p| rect.union(Self { min: p, max: p }))
     }
 }
 

@@ -47,6 +47,11 @@ impl TileId {
         Some(self.ancestor(self.z.checked_sub(1)?))
     }
 
+    /// The tile itself, and then each ancestor up to the world's.
+    pub fn ancestry(self) -> impl Iterator<Item = Self> + Clone {
+        std::iter::successors(Some(self), |tile| tile.parent())
+    }
+
     /// The four tiles one level down.
     pub fn children(self) -> [Self; 4] {
         [0, 1, 2, 3].map(|i| Self::new(self.z + 1, self.x * 2 + i % 2, self.y * 2 + i / 2))

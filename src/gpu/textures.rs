@@ -17,7 +17,6 @@ pub(super) struct Sampled {
 }
 
 /// Makes RGBA images from staged pixels.
-#[derive(Clone)]
 pub(super) struct ImageMaker {
     pub(super) descriptors: Arc<Descriptors>,
     pub(super) context: Arc<Context>,

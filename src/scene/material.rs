@@ -113,6 +113,11 @@ impl Material {
         [r, g, b, if is_opaque { 1.0 } else { a }]
     }
 
+    /// Whether it has a highlight, which only a shader that knows the eye can draw.
+    pub(crate) fn glints(&self) -> bool {
+        self.lit && self.specular > 0.0
+    }
+
     /// Whether anything under it can show through.
     pub(crate) fn is_translucent(&self) -> bool {
         let has_holes = self.texture.as_ref().is_some_and(|texture| !texture.is_opaque());

@@ -85,7 +85,6 @@ impl MeshShape {
     fn of(renderer: &Renderer, is_raised: bool) -> Self {
         let material = &renderer.material;
         let has_fans = material.texture.is_some() || material.shader.is_some();
-        let glints = material.lit && material.specular > 0.0;
         match &renderer.shape {
             Shape::Area => Self::Area,
             Shape::Building(building) => Self::Building(building.clone()),
@@ -95,7 +94,7 @@ impl MeshShape {
                 miter_limit: stroke.miter_limit,
                 outlines: stroke.outlines,
                 baked: (!stroke.dynamic_width).then(|| stroke.width.clone()),
-                is_patterned: has_fans || glints || is_raised || !stroke.dash.is_empty(),
+                is_patterned: has_fans || material.glints() || is_raised || !stroke.dash.is_empty(),
                 has_fans,
                 is_raised,
             }),

@@ -152,16 +152,8 @@ fn a_missing_damaged_or_late_elevation_tile_takes_its_parents_heights() {
     validated(|device| {
         let mut map = Map::with_settings(device, heights.under(white()), VIEWPORT, settings);
         let frames = std::iter::repeat_with(|| map.shoot_now(camera));
-        assert!(
-            frames
-                .take_while(|shot| (
-                    assert_eq!(shot.count(WHITE), shot.pixels.len()),
-                    !shot.report.is_complete
-                )
-                    .1)
-                .count()
-                > 2
-        );
+        let whole = frames.inspect(|shot| assert_eq!(shot.count(WHITE), shot.pixels.len()));
+        assert!(whole.take_while(|shot| !shot.report.is_complete).count() > 2);
         for tile in [home, west, north] {
             assert!((ground_m(&mut map, within(tile, 0.5, 0.5)) - 3000.0).abs() < 0.1);
         }

@@ -117,9 +117,7 @@ pub(super) fn of(
         techniques,
         has_fog,
         is_translucent: material.is_translucent() || turns_clear,
-        needs_material: material.texture.is_some()
-            || user.is_some()
-            || (material.lit && material.specular > 0.0),
+        needs_material: material.texture.is_some() || user.is_some() || material.glints(),
         steps: Vec::new(),
     };
     let input = Input::Triangles(layout);

@@ -99,7 +99,7 @@ impl Drapes {
     /// The drape for a quarter of a patch, and the cell that it shows: the patch's own, or else the
     /// quarter's from before a merge, or an ancestor's from before a split.
     pub(super) fn find(&self, quarter: TileId) -> Option<(TileId, usize)> {
-        let ancestors = std::iter::successors(quarter.parent(), |tile| tile.parent());
+        let ancestors = quarter.ancestry().skip(1);
         let mut candidates = ancestors.clone().take(1).chain([quarter]).chain(ancestors.skip(1));
         candidates.find_map(|tile| Some((tile, self.slots.get(&tile)?.number)))
     }

@@ -118,7 +118,7 @@ impl Morphs {
         wanted: &Shape,
         mut keep: impl FnMut(&Ground) -> bool,
     ) -> Morph {
-        let coarser = std::iter::successors(Some(quarter), |tile| tile.parent()).take(3);
+        let coarser = quarter.ancestry().take(3);
         let previous =
             coarser.chain(quarter.children()).find_map(|tile| before.quarters.get(&tile));
         let morph = (previous.map(|morph| morph.towards(wanted)))
@@ -135,8 +135,7 @@ impl Morphs {
     /// The true height that was drawn at a position, if it was in view and its elevation was there.
     pub(super) fn height_m(&self, at: DVec2, center_m: f64) -> Option<f64> {
         let finest = TileId::containing(at, TileId::MAX_ZOOM + 1);
-        let morph = std::iter::successors(Some(finest), |tile| tile.parent())
-            .find_map(|tile| self.quarters.get(&tile))?;
+        let morph = finest.ancestry().find_map(|tile| self.quarters.get(&tile))?;
         morph.new.ground().map(|_| morph.height_m(at, center_m))
     }
 }

@@ -41,9 +41,9 @@ impl<'a> Piece<'a> {
         })
     }
 
-    /// The height of the tile's highest vertex, or `None` if it has none.
-    pub(in crate::frame) fn top_m(&self, pass: &Pass) -> Option<f32> {
-        self.mesh(pass)?.chunks.iter().map(|chunk| chunk.top_m).reduce(f32::max)
+    /// Whether the tile has anything for a pass to draw.
+    pub(in crate::frame) fn has_geometry(&self, pass: &Pass) -> bool {
+        self.mesh(pass).is_some_and(|mesh| !mesh.chunks.is_empty())
     }
 }
 
@@ -126,8 +126,7 @@ impl<'a> Demand<'a> {
         source: SourceId,
         region: TileId,
     ) -> Option<Ground> {
-        let mut ancestry = std::iter::successors(Some(region), |tile| tile.parent());
-        ancestry.find_map(|tile| ground(tile, self.cache.ready(TileKey { source, tile })?))
+        region.ancestry().find_map(|tile| ground(tile, self.cache.ready(TileKey { source, tile })?))
     }
 
     /// Holds on to an elevation tile from an earlier frame. Returns false if it has gone.
@@ -148,8 +147,7 @@ impl<'a> Demand<'a> {
     ) -> (Option<(TileId, &'a Tile)>, Option<TileId>) {
         let Some(info) = self.info(key.source) else { return (None, None) };
         let mut awaited = None;
-        let ancestry = std::iter::successors(Some(key.tile), |tile| tile.parent());
-        for tile in ancestry.filter(|&tile| info.may_have(tile)) {
+        for tile in key.tile.ancestry().filter(|&tile| info.may_have(tile)) {
             let (key, ready) = (TileKey { tile, ..key }, self.drawable(TileKey { tile, ..key }));
             if awaited.is_none() || ready.is_some() {
                 self.hold(key, priority);

@@ -73,7 +73,8 @@ impl Feeds {
             && (is_newly_open || has_new_work)
         {
             let supply = Supply::new(source.clone(), state.wanted.work.clone(), self.count);
-            state.supply = Some((supply.clone(), supply.info()));
+            let info = supply.info();
+            state.supply = Some((supply, info));
         }
         if state.outcome().is_none() && state.opening.is_none() {
             state.opening = Some((self.count, state.wanted.source.clone()));

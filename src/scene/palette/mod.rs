@@ -57,7 +57,7 @@ impl Palette {
         };
         Renderer {
             filter: entry.filter.parse().ok(),
-            ..base.name(entry.name).min_zoom(entry.min_zoom).material(material)
+            ..base.name(preset.name()).min_zoom(entry.min_zoom).material(material)
         }
     }
 

@@ -68,7 +68,6 @@ presets! {
 }
 
 pub(super) struct Entry {
-    pub(super) name: &'static str,
     pub(super) layers: &'static [&'static str],
     pub(super) filter: String,
     pub(super) min_zoom: f64,
@@ -107,14 +106,12 @@ fn road(widths_px: [f64; 4], width_m: f64, casing_px: f64) -> Stroke {
         stop(d, widths_px[3]),
         last,
     ];
-    Stroke::new(stops).join(Join::Round).outlines(false)
+    Stroke::new(stops).join(Join::Round)
 }
 
 impl Preset {
     pub(super) fn entry(self) -> Entry {
-        let name = self.name();
         let area = |layers, filter, colors, texture| Entry {
-            name,
             layers,
             filter,
             min_zoom: 0.0,
