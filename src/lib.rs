@@ -57,9 +57,10 @@ pub use map::{
 };
 #[doc(inline)]
 pub use scene::{
-    Altitude, Blend, Building, Cap, Color, Encoding, Filter, Height, Join, Length, Light, Material,
-    Override, Palette, ParseError, PartialCamera, Preset, Renderer, Scene, SceneError, SceneFile,
-    Shader, Shape, Sky, Source, Stroke, Style, Terrain, Texture, Theme, Uniform, Uniforms, Width,
+    Address, Altitude, Archive, Blend, Building, Cap, Color, Encoding, Fetch, Filter, Headers,
+    Height, Join, Length, Light, Material, Override, Palette, ParseError, PartialCamera, Preset,
+    Renderer, Scene, SceneError, SceneFile, Scheme, Shader, Shape, Sky, Source, SourceKind, Stroke,
+    Style, Terrain, Texture, Theme, Uniform, Uniforms, Width,
 };
 #[doc(inline)]
 pub use source::SourceError;

@@ -75,6 +75,11 @@ impl TileId {
         Some(Self::new(self.z, self.x.wrapping_add_signed(east) % count, y))
     }
 
+    /// The same tile with its row counted from the other pole, as in TMS and MBTiles.
+    pub fn flipped(self) -> Self {
+        Self { y: ((1u32 << self.z) - 1).saturating_sub(self.y), ..self }
+    }
+
     /// The tile's square.
     pub fn bounds(self) -> Bounds {
         let min = DVec2::new(self.x.into(), self.y.into()) * self.size();

@@ -1,16 +1,17 @@
 //! Summarises a tile or an archive, for people who are about to write filters for it.
 
 use std::collections::BTreeMap;
-use std::io::Read;
-use std::path::Path;
 
 use foldhash::HashMap;
 
 use super::Error;
 use crate::geo::TileId;
-
+use crate::scene::Address;
 use crate::source::mvt::GeometryKind;
-use crate::source::{Compression, Content, MAX_TILE_BYTES, SourceError, SourceInfo, TileSource};
+use crate::source::{
+    Compression, Content, MAX_TILE_BYTES, SourceError, SourceInfo, TileSource, is_template,
+    read_file,
+};
 use crate::stage::{DecodeError, DecodeStage, Layer, LayerChoice};
 
 /// How many tiles of each level of an archive are read. The largest are followed down.
@@ -82,13 +83,11 @@ impl Inspection {
     /// Reads a vector tile, a `.pmtiles` or `.mbtiles` archive, or a `{z}/{x}/{y}` template.
     pub fn of(path: &str) -> Result<Self, Error> {
         let (mut inspection, mut decoder) = (Self::default(), DecodeStage::default());
-        let extension = Path::new(path).extension().unwrap_or_default().to_ascii_lowercase();
-        if extension == "pmtiles" || extension == "mbtiles" || path.contains("{z}") {
+        let address = Address::from(path);
+        if address.archive().is_some() || is_template(&address) {
             return Ok(Self::of_source(&TileSource::open_url(path)?));
         } else {
-            let mut bytes = Vec::new();
-            std::fs::File::open(path)
-                .and_then(|file| file.take(MAX_TILE_BYTES as u64).read_to_end(&mut bytes))
+            let bytes = read_file(path.as_ref(), MAX_TILE_BYTES)
                 .map_err(|error| SourceError::new(path, error))?;
             (inspection.add_tile(&bytes, None, &mut decoder)).map_err(|error| {
                 SourceError::new(path, format!("not a readable tile or archive: {error}"))

@@ -4,6 +4,7 @@ mod check;
 mod engine;
 mod error;
 mod inspect;
+mod load;
 mod settings;
 mod stats;
 

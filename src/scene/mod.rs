@@ -3,6 +3,7 @@
 //! There is one model. [`Scene::load`] fills it from a TOML file, and the builder methods fill it
 //! from Rust. Both are checked by [`Scene::validate`].
 
+mod address;
 mod building;
 mod color;
 mod error;
@@ -12,15 +13,18 @@ mod material;
 mod model;
 mod palette;
 mod renderer;
+mod secrets;
 mod shader;
 mod sky;
 mod source;
+mod source_keys;
 mod stroke;
 mod terrain;
 mod texture;
 mod validate;
 mod width;
 
+pub use address::{Address, Archive, Fetch};
 pub use building::{Building, Height};
 pub use color::Color;
 pub use error::{ParseError, SceneError};
@@ -30,9 +34,10 @@ pub use material::{Blend, Light, Material};
 pub use model::{PartialCamera, Scene};
 pub use palette::{Palette, Preset, Style, Theme};
 pub use renderer::{Renderer, Shape};
+pub use secrets::Headers;
 pub use shader::{Shader, ShaderCode, Uniform, Uniforms};
 pub use sky::Sky;
-pub use source::{Altitude, Encoding, Source};
+pub use source::{Altitude, Encoding, Scheme, Source, SourceKind};
 pub use stroke::{Cap, Join, Stroke};
 pub use terrain::{CONTOUR_LAYER, Terrain};
 pub use texture::Texture;

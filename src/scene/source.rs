@@ -3,18 +3,54 @@
 use std::path::Path;
 use std::sync::Arc;
 
-/// How an elevation image holds heights.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize)]
+use serde::Deserialize;
+
+use super::{Address, Headers};
+
+/// What a source holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
+pub enum SourceKind {
+    /// Mapbox vector tiles.
+    Vector,
+    /// Pictures.
+    Raster,
+    /// Heights, as images in an [`Encoding`].
+    Elevation,
+    /// One GeoJSON document, which is cut into tiles.
+    GeoJson,
+}
+
+/// How an elevation image holds heights.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase", deny_unknown_fields)]
 pub enum Encoding {
     /// `red * 256 + green + blue / 256 - 32768` metres.
     Terrarium,
     /// Mapbox terrain-RGB: `(red * 65536 + green * 256 + blue) / 10 - 10000` metres.
     Mapbox,
+    /// The sum of each channel times its factor, less `base_shift`.
+    Custom {
+        /// The metres for one step of red, green and blue.
+        factors: [f64; 3],
+        /// The depth in metres that black stands for.
+        base_shift: f64,
+    },
+}
+
+/// Where the rows of a template's `{y}` count from.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Scheme {
+    /// The north.
+    #[default]
+    Xyz,
+    /// The south.
+    Tms,
 }
 
 /// What the third coordinate of a GeoJSON line means.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Altitude {
     /// Metres above the sea, as in the GeoJSON specification. A line never sinks below the terrain.
@@ -26,53 +62,102 @@ pub enum Altitude {
     Ignore,
 }
 
-/// A pyramid of vector or elevation tiles, or GeoJSON that is cut into one.
-#[derive(Clone, Debug, PartialEq, serde::Deserialize)]
-#[serde(deny_unknown_fields)]
+/// A pyramid of tiles, or GeoJSON that is cut into one. It has one of `url`, `tiles` and `data`.
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(from = "super::source_keys::SourceKeys")]
 #[non_exhaustive]
 pub struct Source {
-    /// A `.pmtiles`, `.mbtiles` or `.geojson` file, or a template such as `tiles/{z}/{x}/{y}.mvt`.
-    #[serde(default)]
-    pub url: String,
-    /// GeoJSON text, instead of a `url`.
+    /// What it holds.
+    pub kind: SourceKind,
+    /// An archive, a template such as `tiles/{z}/{x}/{y}.mvt`, a TileJSON document, or GeoJSON.
+    pub url: Option<Address>,
+    /// Templates that all have the same tiles, and share the requests.
+    pub tiles: Vec<Address>,
+    /// GeoJSON text.
     pub data: Option<Arc<String>>,
     /// For GeoJSON, what a line's third coordinate means.
-    #[serde(default)]
     pub altitude: Altitude,
     /// The shallowest level to read, if not the one that the source states.
     pub min_zoom: Option<u8>,
     /// The deepest level to read, if not the one that the source states.
     pub max_zoom: Option<u8>,
+    /// West, south, east and north. No tile outside them is asked for.
+    pub bounds: Option<[f64; 4]>,
+    /// Where a template's rows count from, if not as the source states.
+    pub scheme: Option<Scheme>,
+    /// How wide a raster tile is meant to be shown, in logical pixels.
+    pub tile_size: u32,
     /// Set for elevation tiles, and for no others.
     pub encoding: Option<Encoding>,
+    /// The credit that the host should show with the map.
+    pub attribution: Option<String>,
+    /// Sent to the servers that `url` and `tiles` name, and to no others.
+    pub headers: Headers,
+    /// Whether an absent tile shows its parent. If not, it is empty.
+    pub fills_from_parent: bool,
+    /// How many zooms above its shallowest level it is still drawn, up to
+    /// [`Source::MAX_UNDERZOOM`]. Each costs four times the tiles.
+    pub underzoom: u8,
 }
 
 impl Source {
-    /// Vector tiles, or a GeoJSON file.
-    pub fn vector(url: impl Into<String>) -> Self {
+    /// The default and the limit of [`Source::underzoom`].
+    pub const MAX_UNDERZOOM: u8 = 2;
+
+    /// A source that does not yet say where its data is.
+    pub(super) fn of_kind(kind: SourceKind) -> Self {
         Self {
-            url: url.into(),
+            kind,
+            url: None,
+            tiles: Vec::new(),
             data: None,
             altitude: Altitude::default(),
             min_zoom: None,
             max_zoom: None,
+            bounds: None,
+            scheme: None,
+            tile_size: 512,
             encoding: None,
+            attribution: None,
+            headers: Headers::default(),
+            fills_from_parent: true,
+            underzoom: Self::MAX_UNDERZOOM,
         }
+    }
+
+    /// A source of any kind at an address.
+    pub fn new(kind: SourceKind, url: impl Into<Address>) -> Self {
+        Self { url: Some(url.into()), ..Self::of_kind(kind) }
+    }
+
+    /// Vector tiles.
+    pub fn vector(url: impl Into<Address>) -> Self {
+        Self::new(SourceKind::Vector, url)
+    }
+
+    /// Pictures.
+    pub fn raster(url: impl Into<Address>) -> Self {
+        Self::new(SourceKind::Raster, url)
+    }
+
+    /// Elevation tiles.
+    pub fn elevation(url: impl Into<Address>, encoding: Encoding) -> Self {
+        Self::new(SourceKind::Elevation, url).encoding(encoding)
     }
 
     /// GeoJSON text.
     pub fn geojson(text: impl Into<String>) -> Self {
-        Self { data: Some(Arc::new(text.into())), ..Self::vector("") }
+        Self { data: Some(Arc::new(text.into())), ..Self::of_kind(SourceKind::GeoJson) }
+    }
+
+    /// Tiles from several templates, which share the requests.
+    pub fn tiles(kind: SourceKind, templates: impl IntoIterator<Item: Into<Address>>) -> Self {
+        Self { tiles: templates.into_iter().map(Into::into).collect(), ..Self::of_kind(kind) }
     }
 
     /// Sets what a GeoJSON line's third coordinate means.
     pub fn altitude(self, altitude: Altitude) -> Self {
         Self { altitude, ..self }
-    }
-
-    /// Elevation tiles.
-    pub fn elevation(url: impl Into<String>, encoding: Encoding) -> Self {
-        Self { encoding: Some(encoding), ..Self::vector(url) }
     }
 
     /// Reads no level shallower than this.
@@ -85,19 +170,58 @@ impl Source {
         Self { max_zoom: Some(zoom), ..self }
     }
 
-    pub(crate) fn is_geojson(&self) -> bool {
-        let extension = Path::new(&self.url).extension().unwrap_or_default().to_ascii_lowercase();
-        self.data.is_some() || extension == "geojson" || extension == "json"
+    /// Reads no tile outside west, south, east and north.
+    pub fn bounds(self, bounds: [f64; 4]) -> Self {
+        Self { bounds: Some(bounds), ..self }
     }
 
-    /// Makes a relative path relative to `folder`.
+    /// Sets where a template's rows count from.
+    pub fn scheme(self, scheme: Scheme) -> Self {
+        Self { scheme: Some(scheme), ..self }
+    }
+
+    /// Sets how wide a raster tile is meant to be shown, in logical pixels.
+    pub fn tile_size(self, tile_size: u32) -> Self {
+        Self { tile_size, ..self }
+    }
+
+    /// Sets how elevation images hold heights.
+    pub fn encoding(self, encoding: Encoding) -> Self {
+        Self { encoding: Some(encoding), ..self }
+    }
+
+    /// Sets the credit.
+    pub fn attribution(self, attribution: impl Into<String>) -> Self {
+        Self { attribution: Some(attribution.into()), ..self }
+    }
+
+    /// Adds an HTTP header, such as one with an API key.
+    pub fn header(mut self, name: &str, value: impl Into<String>) -> Self {
+        self.headers.insert(name, value);
+        self
+    }
+
+    /// Sets whether an absent tile shows its parent.
+    pub fn fills_from_parent(self, fills_from_parent: bool) -> Self {
+        Self { fills_from_parent, ..self }
+    }
+
+    /// Whether it holds pictures.
+    pub fn is_raster(&self) -> bool {
+        self.kind == SourceKind::Raster
+    }
+
+    pub(crate) fn is_geojson(&self) -> bool {
+        self.kind == SourceKind::GeoJson
+    }
+
+    /// All the addresses that it names.
+    pub(crate) fn addresses(&self) -> impl Iterator<Item = &Address> {
+        self.url.iter().chain(&self.tiles)
+    }
+
+    /// Makes relative paths start from `folder`.
     pub(super) fn resolve_against(&mut self, folder: &Path) {
-        let (scheme, path) = match self.url.split_once("://") {
-            Some((scheme @ ("pmtiles" | "mbtiles"), path)) => (format!("{scheme}://"), path),
-            Some(_) => return,
-            None if self.url.is_empty() => return,
-            None => (String::new(), self.url.as_str()),
-        };
-        self.url = format!("{scheme}{}", folder.join(path).display());
+        self.url.iter_mut().chain(&mut self.tiles).for_each(|url| url.resolve_against(folder));
     }
 }

@@ -1,7 +1,8 @@
 //! The rules that a scene must keep, however it was made.
 
 use super::{
-    Length, Material, Renderer, Scene, SceneError, Shape, Source, Stroke, Terrain, Uniforms, Width,
+    Length, Material, Renderer, Scene, SceneError, Shape, Source, SourceKind, Stroke, Terrain,
+    Uniforms, Width,
 };
 use crate::geo::{Camera, TileId};
 
@@ -46,13 +47,31 @@ impl Rules {
     }
 
     fn source(&self, source: &Source) -> Checked {
-        let has_one = source.url.is_empty() == source.data.is_some();
-        self.require(has_one, "url", "a source needs either a `url` or GeoJSON `data`")?;
+        let places = [source.url.is_some(), !source.tiles.is_empty(), source.data.is_some()];
+        let has_one = places.into_iter().filter(|&is_set| is_set).count() == 1;
+        self.require(has_one, "url", "a source needs one of `url`, `tiles` and GeoJSON `data`")?;
+        let fits =
+            if source.is_geojson() { source.tiles.is_empty() } else { source.data.is_none() };
+        self.require(fits, "kind", "GeoJSON has no `tiles`, and only GeoJSON has `data`")?;
         self.require(
-            !source.is_geojson() || source.encoding.is_none(),
+            (source.kind == SourceKind::Elevation) == source.encoding.is_some(),
             "encoding",
-            "GeoJSON is not elevation",
+            "elevation needs an `encoding`, and no other kind of source has one",
         )?;
+        let is_box =
+            |[west, south, east, north]: [f64; 4]| south <= north && (west + east).is_finite();
+        self.require(
+            source.bounds.is_none_or(is_box),
+            "bounds",
+            "expected [west, south, east, north]",
+        )?;
+        self.within("tile_size", source.tile_size, [16.0, 4096.0])?;
+        self.within("underzoom", source.underzoom, [0.0, Source::MAX_UNDERZOOM.into()])?;
+        for (name, value) in source.headers.exposed() {
+            let is_plain = name.bytes().all(|byte| byte.is_ascii_graphic() && byte != b':')
+                && !value.contains(char::is_control);
+            self.require(is_plain, "headers", "a header has a character that HTTP forbids")?;
+        }
         let (min, max) =
             (source.min_zoom.unwrap_or(0), source.max_zoom.unwrap_or(TileId::MAX_ZOOM));
         self.within("max_zoom", max, [0.0, TileId::MAX_ZOOM.into()])?;

@@ -1,52 +1,53 @@
 //! Tiles as files, named by a template such as `tiles/{z}/{x}/{y}.mvt`.
 
-use std::fs::File;
-use std::io::{ErrorKind, Read};
-use std::path::Path;
+use std::io::ErrorKind;
 
-use super::{Container, Content, MAX_TILE_BYTES, SourceError, SourceInfo};
+use super::documents::read_file;
+use super::template::Templates;
+use super::{Container, MAX_TILE_BYTES, SourceError, SourceInfo};
 use crate::geo::TileId;
+use crate::scene::Source;
 
-pub(super) struct Folder {
-    template: String,
-}
+pub(super) struct Folder(Templates);
 
 impl Folder {
-    pub(super) fn open(template: &str) -> Result<(Self, SourceInfo), SourceError> {
-        let is_pyramid = template.split_once("{z}").and_then(|(root, rest)| {
-            (rest.contains("{x}") && rest.contains("{y}")).then_some(root)
-        });
-        let Some(root) = is_pyramid else {
-            return Err(SourceError::new(template, "a template needs {z}, and then {x} and {y}"));
+    /// The levels are those of the files, unless the source states both ends.
+    pub(super) fn open(
+        templates: Templates,
+        source: &Source,
+    ) -> Result<(Self, SourceInfo), SourceError> {
+        let template = templates.first().exposed();
+        let mut info = match (source.min_zoom, source.max_zoom) {
+            (Some(min_zoom), Some(max_zoom)) => SourceInfo::with_zooms(min_zoom, max_zoom),
+            _ => levels(&template)?,
         };
-        let levels = numbers_after(root)?;
-        let levels: Vec<u8> = levels.iter().filter_map(|&z| z.try_into().ok()).collect();
-        let levels = &levels[..levels.partition_point(|&z| z <= TileId::MAX_ZOOM)];
-        let (Some(&min_zoom), Some(&max_zoom)) = (levels.first(), levels.last()) else {
-            return Err(SourceError::new(template, "there are no tiles here"));
-        };
-        let mut info = SourceInfo::with_zooms(min_zoom, max_zoom);
-        let extension = Path::new(template).extension().unwrap_or_default();
-        info.content = Content::from_format(&extension.to_string_lossy());
-        if let Some(tile) = middle_tile(template, max_zoom) {
-            info.center_on(tile);
+        if let Some(tile) = middle_tile(&template, info.max_zoom) {
+            info.center_on(templates.renumbered(tile));
         }
-        Ok((Self { template: template.into() }, info))
+        Ok((Self(templates), info))
     }
 }
 
 impl Container for Folder {
-    fn read(&self, TileId { z, x, y }: TileId) -> Result<Option<Vec<u8>>, SourceError> {
-        let path = fill(&fill(&fill(&self.template, "{z}", z.into()), "{x}", x), "{y}", y);
-        let mut bytes = Vec::new();
-        let read = File::open(&path)
-            .and_then(|file| file.take(MAX_TILE_BYTES as u64 + 1).read_to_end(&mut bytes));
-        match read {
-            Ok(..=MAX_TILE_BYTES) => Ok(Some(bytes)),
-            Ok(_) => Err(SourceError::new(path, "the file is too large for a tile")),
+    fn read(&self, tile: TileId) -> Result<Option<Vec<u8>>, SourceError> {
+        let address = self.0.address(tile);
+        match address.path().map(|path| read_file(path, MAX_TILE_BYTES)).transpose() {
             Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
-            Err(error) => Err(SourceError::new(path, error)),
+            read => read.map_err(|error| SourceError::new(address, error)),
         }
+    }
+}
+
+fn levels(template: &str) -> Result<SourceInfo, SourceError> {
+    let Some((root, _)) = template.split_once("{z}").filter(|(root, _)| !root.contains("{x}"))
+    else {
+        let cause = "a template that does not start with {z} needs `min_zoom` and `max_zoom`";
+        return Err(SourceError::new(template, cause));
+    };
+    let levels = numbers_after(root)?;
+    match levels[..levels.partition_point(|&z| z <= TileId::MAX_ZOOM.into())] {
+        [] => Err(SourceError::new(template, "there are no tiles here")),
+        ref levels => Ok(SourceInfo::with_zooms(levels[0] as u8, levels[levels.len() - 1] as u8)),
     }
 }
 

@@ -37,15 +37,8 @@ pub struct FeatureSet {
 }
 
 impl FeatureSet {
-    pub(super) fn open(source: &Source) -> Result<(Self, SourceInfo), SourceError> {
-        let name = if source.data.is_some() { "GeoJSON data" } else { &source.url };
-        let text = match &source.data {
-            Some(text) => text.clone(),
-            None if name.contains("://") => return Err(super::unknown_kind(name)),
-            None => {
-                std::fs::read_to_string(name).map_err(|error| SourceError::new(name, error))?.into()
-            }
-        };
+    pub(super) fn open(text: &str, source: &Source) -> Result<(Self, SourceInfo), SourceError> {
+        let name = source.url.as_ref().map_or("GeoJSON data".into(), ToString::to_string);
         let set =
             Self::parse(text.trim_start_matches('\u{feff}'), source.altitude != Altitude::Ignore)
                 .map_err(|error| SourceError::new(name, error))?;

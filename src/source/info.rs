@@ -4,6 +4,7 @@ use glam::DVec2;
 
 use super::Compression;
 use crate::geo::{Bounds, Camera, LonLat, TileId, Viewport, world_size_px};
+use crate::scene::{Source, SourceKind};
 
 /// The kind of tiles in a source.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -44,6 +45,12 @@ pub struct SourceInfo {
     pub top_m: f64,
     /// A good place to start looking, and its zoom.
     pub center: Option<(LonLat, f64)>,
+    /// See [`Source::tile_size`].
+    pub tile_size: u32,
+    /// See [`Source::fills_from_parent`].
+    pub fills_from_parent: bool,
+    /// See [`Source::underzoom`].
+    pub underzoom: u8,
 }
 
 impl SourceInfo {
@@ -60,6 +67,32 @@ impl SourceInfo {
             extent: None,
             top_m: 0.0,
             center: None,
+            tile_size: 512,
+            fills_from_parent: true,
+            underzoom: Source::MAX_UNDERZOOM,
+        }
+    }
+
+    /// Narrows this to what the scene says of the source. Fails if the two do not fit.
+    pub(super) fn narrow(&mut self, source: &Source) -> Result<(), &'static str> {
+        self.max_zoom = source.max_zoom.map_or(self.max_zoom, |max| max.min(self.max_zoom));
+        self.min_zoom = source.min_zoom.map_or(self.min_zoom, |min| min.max(self.min_zoom));
+        self.bounds = source.bounds.and_then(Bounds::from_degrees).or(self.bounds);
+        Source {
+            tile_size: self.tile_size,
+            fills_from_parent: self.fills_from_parent,
+            underzoom: self.underzoom,
+            ..
+        } = *source;
+        match (self.content, source.kind) {
+            (Some(Content::Images), SourceKind::Vector) => Err("it holds images, not vector tiles"),
+            (Some(Content::Vector), SourceKind::Raster | SourceKind::Elevation) => {
+                Err("it holds vector tiles, not images")
+            }
+            _ if self.min_zoom > self.max_zoom => {
+                Err("it has no level between min_zoom and max_zoom")
+            }
+            _ => Ok(()),
         }
     }
 

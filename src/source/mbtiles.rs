@@ -1,9 +1,10 @@
-//! MBTiles: tiles in SQLite. Its rows count from the south, and are flipped here and nowhere else.
+//! MBTiles: tiles in SQLite. Its rows count from the south.
 
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
 use rusqlite::{Connection, OpenFlags, OptionalExtension};
+use serde_json::{Map, Value as Json};
 
 use super::{Container, Content, MAX_TILE_BYTES, SourceError, SourceInfo};
 use crate::geo::{Bounds, LonLat, TileId};
@@ -13,14 +14,10 @@ pub(super) struct MbTiles {
     connection: Mutex<Connection>,
 }
 
-fn flip(z: u8, row: u32) -> u32 {
-    ((1u32 << z) - 1).saturating_sub(row)
-}
-
 impl MbTiles {
     pub(super) fn open(path: &Path) -> Result<(Self, SourceInfo), SourceError> {
         // SQLite reports a missing file without saying so.
-        std::fs::metadata(path).map_err(|error| SourceError::new(path, error))?;
+        std::fs::metadata(path).map_err(|error| SourceError::new(path.display(), error))?;
         let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_NO_MUTEX;
         let open = || {
             let connection = Connection::open_with_flags(path, flags)?;
@@ -30,7 +27,7 @@ impl MbTiles {
             Ok((Self { path: path.into(), connection: connection.into() }, info))
         };
         open().map_err(|error: rusqlite::Error| {
-            SourceError::new(path, format!("not a readable MBTiles archive ({error})"))
+            SourceError::new(path.display(), format!("not a readable MBTiles archive ({error})"))
         })
     }
 }
@@ -60,7 +57,7 @@ fn read_info(connection: &Connection) -> rusqlite::Result<SourceInfo> {
     } else if info.bounds.is_none() {
         let z = info.max_zoom;
         let query = "SELECT tile_column, tile_row FROM tiles WHERE zoom_level = ?1 LIMIT 1";
-        let tile = |row: &rusqlite::Row| Ok(TileId::new(z, row.get(0)?, flip(z, row.get(1)?)));
+        let tile = |row: &rusqlite::Row| Ok(TileId::new(z, row.get(0)?, row.get(1)?).flipped());
         if let Some(tile) = connection.query_row(query, [z], tile).optional()? {
             info.center_on(tile);
         }
@@ -69,12 +66,19 @@ fn read_info(connection: &Connection) -> rusqlite::Result<SourceInfo> {
 }
 
 impl Container for MbTiles {
-    fn metadata(&self) -> Option<Vec<u8>> {
+    fn metadata(&self) -> Json {
         let connection = self.connection.lock().unwrap_or_else(PoisonError::into_inner);
-        metadata(&connection, "json").map(String::into_bytes)
+        let layers =
+            metadata(&connection, "json").and_then(|json| serde_json::from_str(&json).ok());
+        let mut all: Map<_, _> = layers.unwrap_or_default();
+        for name in ["name", "attribution"] {
+            all.extend(metadata(&connection, name).map(|value| (name.into(), value.into())));
+        }
+        all.into()
     }
 
-    fn read(&self, TileId { z, x, y }: TileId) -> Result<Option<Vec<u8>>, SourceError> {
+    fn read(&self, tile: TileId) -> Result<Option<Vec<u8>>, SourceError> {
+        let TileId { z, x, y } = tile.flipped();
         let query = "SELECT tile_data FROM tiles \
                      WHERE zoom_level = ?1 AND tile_column = ?2 AND tile_row = ?3";
         // A tile whose data is NULL exists, and is empty.
@@ -82,7 +86,7 @@ impl Container for MbTiles {
         let connection = self.connection.lock().unwrap_or_else(PoisonError::into_inner);
         connection
             .prepare_cached(query)
-            .and_then(|mut statement| statement.query_row((z, x, flip(z, y)), data).optional())
-            .map_err(|error| SourceError::new(&self.path, error))
+            .and_then(|mut statement| statement.query_row((z, x, y), data).optional())
+            .map_err(|error| SourceError::new(self.path.display(), error))
     }
 }

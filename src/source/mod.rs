@@ -6,6 +6,7 @@
 
 mod compression;
 mod demo;
+mod documents;
 mod folder;
 mod geojson;
 mod info;
@@ -14,32 +15,36 @@ pub mod mvt;
 pub mod mvt_writer;
 mod pmtiles;
 pub mod protobuf;
+mod template;
+mod tilejson;
 
-use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub use self::geojson::{Feature, FeatureSet};
 pub use compression::{Compression, InflateError, MAX_TILE_BYTES};
+pub use documents::{Documents, read_file};
 pub use info::{Content, SourceInfo};
+pub use template::is_template;
 
 use self::mbtiles::MbTiles;
 use self::pmtiles::PmTiles;
+use self::template::Templates;
 use crate::geo::TileId;
-use crate::scene::Source;
+use crate::scene::{Address, Archive, Source};
 
 /// A source that cannot be opened, or a tile that cannot be read from it.
 #[derive(Clone, Debug, thiserror::Error)]
-#[error("{}: {cause}", path.display())]
+#[error("{place}: {cause}")]
 pub struct SourceError {
     /// The file, folder or address.
-    pub path: PathBuf,
+    pub place: String,
     /// What is wrong with it.
     pub cause: String,
 }
 
 impl SourceError {
-    pub(crate) fn new(path: impl Into<PathBuf>, cause: impl ToString) -> Self {
-        Self { path: path.into(), cause: cause.to_string() }
+    pub(crate) fn new(place: impl ToString, cause: impl ToString) -> Self {
+        Self { place: place.to_string(), cause: cause.to_string() }
     }
 }
 
@@ -48,8 +53,8 @@ trait Container: Send + Sync {
     fn read(&self, tile: TileId) -> Result<Option<Vec<u8>>, SourceError>;
 
     /// The JSON in which the container lists its `vector_layers`, if it has any.
-    fn metadata(&self) -> Option<Vec<u8>> {
-        None
+    fn metadata(&self) -> serde_json::Value {
+        serde_json::Value::Null
     }
 }
 
@@ -75,39 +80,45 @@ impl TileSource {
 
     /// Opens a source without a runtime, for callers that may block.
     pub fn open_blocking(source: &Source) -> Result<Self, SourceError> {
-        let mut opened = if source.is_geojson() {
-            let (features, info) = FeatureSet::open(source)?;
-            Self { store: Store::Features(features.into()), info }
-        } else {
-            Self::open_url(&source.url)?
-        };
-        let info = &mut opened.info;
-        info.max_zoom = source.max_zoom.map_or(info.max_zoom, |max| max.min(info.max_zoom));
-        info.min_zoom = source.min_zoom.map_or(info.min_zoom, |min| min.max(info.min_zoom));
-        let problem = match (info.content, source.encoding) {
-            (Some(Content::Images), None) => "it holds images, not vector tiles",
-            (Some(Content::Vector), Some(_)) => "it holds vector tiles, not elevation",
-            _ if info.min_zoom > info.max_zoom => "it has no level between min_zoom and max_zoom",
-            _ => return Ok(opened),
-        };
-        Err(SourceError::new(&source.url, problem))
+        let mut opened = Self::open_any(source)?;
+        let place = source.addresses().next().map_or("GeoJSON data".into(), Address::to_string);
+        opened.info.narrow(source).map_err(|cause| SourceError::new(place, cause))?;
+        Ok(opened)
     }
 
     /// Opens an archive or a folder, whatever kind of tiles it holds. This blocks.
     pub fn open_url(url: &str) -> Result<Self, SourceError> {
+        Self::open_any(&Source::vector(url))
+    }
+
+    fn open_any(source: &Source) -> Result<Self, SourceError> {
         fn boxed((container, info): (impl Container + 'static, SourceInfo)) -> TileSource {
             TileSource { store: Store::Tiles(Arc::new(container)), info }
         }
-        let extension = Path::new(url).extension().unwrap_or_default().to_ascii_lowercase();
-        match url.split_once("://") {
-            Some(("pmtiles", path)) if !path.contains("://") => {
-                PmTiles::open(path.as_ref()).map(boxed)
+        let read = |url| documents::read(url).map_err(|error| SourceError::new(url, error));
+        if source.is_geojson() {
+            let file = source.url.as_ref().map(read).transpose()?.unwrap_or_default();
+            let file = String::from_utf8_lossy(&file);
+            let (features, info) =
+                FeatureSet::open(source.data.as_ref().map_or(&file, |text| text), source)?;
+            return Ok(Self { store: Store::Features(features.into()), info });
+        }
+        if let Some(templates) = Templates::of(source) {
+            let first = templates.first().clone();
+            first.path().ok_or_else(|| unknown_kind(&first))?;
+            let mut opened = folder::Folder::open(templates, source).map(boxed)?;
+            opened.info.content = Content::from_format(&first.extension());
+            return Ok(opened);
+        }
+        let url =
+            source.url.as_ref().ok_or_else(|| SourceError::new("a source", "it has no `url`"))?;
+        match (url.archive(), url.path(), url.exposed().strip_prefix("demo://")) {
+            (Some(Archive::PmTiles), Some(path), _) => PmTiles::open(path).map(boxed),
+            (Some(Archive::MbTiles), Some(path), _) => MbTiles::open(path).map(boxed),
+            (_, _, Some(name)) => demo::Demo::open(name).map(boxed),
+            _ if url.extension() == "json" => {
+                Self::open_any(&tilejson::read(&read(url)?, url, source)?.0)
             }
-            Some(("mbtiles", path)) => MbTiles::open(path.as_ref()).map(boxed),
-            Some(("demo", name)) => demo::Demo::open(name).map(boxed),
-            None if extension == "pmtiles" => PmTiles::open(url.as_ref()).map(boxed),
-            None if extension == "mbtiles" => MbTiles::open(url.as_ref()).map(boxed),
-            None if url.contains('{') => folder::Folder::open(url).map(boxed),
             _ => Err(unknown_kind(url)),
         }
     }
@@ -131,18 +142,13 @@ impl TileSource {
     /// The layers that an archive's metadata lists. This blocks.
     pub fn listed_layers(&self) -> Vec<String> {
         let Store::Tiles(container) = &self.store else { return Vec::new() };
-        let metadata: serde_json::Value = container
-            .metadata()
-            .and_then(|json| serde_json::from_slice(&json).ok())
-            .unwrap_or_default();
+        let metadata = container.metadata();
         let layers = metadata["vector_layers"].as_array().into_iter().flatten();
         layers.filter_map(|layer| layer["id"].as_str().map(String::from)).collect()
     }
 }
 
-fn unknown_kind(url: &str) -> SourceError {
-    // A query may hold an API key, which must not reach a log.
-    let address = url.split('?').next().unwrap_or_default();
+fn unknown_kind(address: &Address) -> SourceError {
     let kinds =
         "a local .pmtiles, .mbtiles or .geojson file, or a template such as tiles/{z}/{x}/{y}.mvt";
     SourceError::new(address, format!("a source must be {kinds}"))

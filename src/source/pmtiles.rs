@@ -82,7 +82,7 @@ impl Header {
 
 impl PmTiles {
     pub(super) fn open(path: &Path) -> Result<(Self, SourceInfo), SourceError> {
-        let fail = |cause: &dyn std::fmt::Display| SourceError::new(path, cause);
+        let fail = |cause: &dyn std::fmt::Display| SourceError::new(path.display(), cause);
         let mut file = File::open(path).map_err(|error| fail(&error))?;
         let size = file.metadata().map_err(|error| fail(&error))?.len();
         let mut header = Header([0; HEADER_BYTES]);
@@ -111,7 +111,7 @@ impl PmTiles {
     }
 
     fn error(&self, cause: impl ToString) -> SourceError {
-        SourceError::new(&self.path, cause)
+        SourceError::new(self.path.display(), cause)
     }
 
     fn read_at(&self, offset: u64, length: u64) -> Result<Vec<u8>, SourceError> {
@@ -154,10 +154,11 @@ impl PmTiles {
 }
 
 impl Container for PmTiles {
-    fn metadata(&self) -> Option<Vec<u8>> {
-        let stored =
-            self.read_at(self.metadata.start, self.metadata.end - self.metadata.start).ok()?;
-        self.directory_compression.inflate(&stored, &mut Vec::new()).ok().map(Vec::from)
+    fn metadata(&self) -> serde_json::Value {
+        let stored = self.read_at(self.metadata.start, self.metadata.end - self.metadata.start);
+        let (stored, mut scratch) = (stored.unwrap_or_default(), Vec::new());
+        let json = self.directory_compression.inflate(&stored, &mut scratch).unwrap_or_default();
+        serde_json::from_slice(json).unwrap_or_default()
     }
 
     fn read(&self, tile: TileId) -> Result<Option<Vec<u8>>, SourceError> {

@@ -12,9 +12,9 @@ use crate::frame::look::Look;
 use crate::frame::meshes::Lens;
 use crate::frame::plan::Canvas;
 use crate::frame::sheet::{self, Pieces};
-use crate::frame::tiles::{Demand, Ground, UNDERZOOM};
+use crate::frame::tiles::{Demand, Ground};
 use crate::geo::{Cell, world_size_px};
-
+use crate::scene::Source;
 use crate::stage::GRID_CELLS;
 
 /// How many pixels a grid may be off before one of twice the cells is drawn, by its cells a side.
@@ -64,7 +64,11 @@ impl<'a> Patches<'a> {
             // widest.
             let widest =
                 info.filter(|info| info.touches(tile)).map_or(0.0, |info| info.min_zoom.into());
-            if stance.zoom + f64::from(UNDERZOOM) > widest { level.max(widest) } else { level }
+            if stance.zoom + f64::from(Source::MAX_UNDERZOOM) > widest {
+                level.max(widest)
+            } else {
+                level
+            }
         };
         let unfogged = (FAR * stance.projection.distance())
             .max(MOUNTAINS_M * stance.world_per_metre * stance.relief.min(1.0));

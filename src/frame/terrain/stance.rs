@@ -4,9 +4,10 @@ use glam::{DVec2, Vec3Swizzles};
 
 use super::morph::{MORPH_FRAMES, height_m};
 use crate::frame::Program;
-use crate::frame::tiles::{Demand, Ground, UNDERZOOM};
+use crate::frame::tiles::{Demand, Ground};
 use crate::geo::{Camera, Projection, TileId, Viewport, world_per_metre};
 use crate::pipeline::SourceId;
+use crate::scene::Source;
 
 /// Cells this many levels above the zoom are so wide that the Earth's range of heights bounds them
 /// well enough, which saves loading their elevation.
@@ -93,7 +94,7 @@ impl Stance {
             .elevation
             .and_then(|source| demand.info(source))
             .map_or(0, |info| info.min_zoom);
-        let first_zoom = f64::from(widest.saturating_sub(UNDERZOOM).max(7));
+        let first_zoom = f64::from(widest.saturating_sub(Source::MAX_UNDERZOOM).max(7));
         let scale = program.scene.terrain.as_ref().map_or(0.0, |terrain| terrain.altitude_scale)
             * ease(camera.zoom - first_zoom);
         let mut stance = Self {

@@ -14,8 +14,6 @@ use crate::pipeline::{SourceId, TileKey};
 use crate::source::SourceInfo;
 use crate::stage::{Heights, Mesh, Recipe};
 
-/// How many levels below its shallowest a source is still drawn. Each costs four times the tiles.
-pub(in crate::frame) const UNDERZOOM: u8 = 2;
 /// How many levels down stand-ins are looked for.
 const STAND_IN_DEPTH: u8 = 2;
 
@@ -87,7 +85,8 @@ impl<'a> Demand<'a> {
         priority: f32,
         pieces: &mut Vec<Piece<'a>>,
     ) {
-        let Some(info) = self.info(source).filter(|info| z + UNDERZOOM >= info.min_zoom) else {
+        let Some(info) = self.info(source).filter(|info| z + info.underzoom >= info.min_zoom)
+        else {
             return;
         };
         let z = z.clamp(info.min_zoom, info.max_zoom);

@@ -5,4 +5,4 @@ mod demand;
 mod feeds;
 
 pub use cache::{Cache, Handle, TileCounts, Upload};
-pub(super) use demand::{Demand, Ground, Piece, UNDERZOOM};
+pub(super) use demand::{Demand, Ground, Piece};

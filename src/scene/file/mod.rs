@@ -5,35 +5,31 @@ mod renderer_keys;
 mod scene_keys;
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use serde::Deserialize;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 pub use self::overrides::Override;
-use super::{Preset, Scene, SceneError};
-
-impl Scene {
-    /// Reads a TOML scene file, with its textures and shaders, or makes the palette's map of a
-    /// `.pmtiles` or `.mbtiles` archive.
-    pub fn load(path: impl AsRef<Path>) -> Result<Self, SceneError> {
-        SceneFile::read(path)?.scene()
-    }
-
-    /// The built-in demo: an alpine valley that needs no file and no network.
-    pub fn demo() -> Result<Self, SceneError> {
-        SceneFile::demo().scene()
-    }
-}
+use super::{Address, Fetch, Preset, Scene, SceneError};
 
 /// The text of a scene, and changes to make to it.
 ///
 /// A *place* is a byte offset into the text or, past its end, the number of an override.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct SceneFile {
     text: String,
-    path: PathBuf,
+    address: Address,
+    fetch: Arc<dyn Fetch>,
     overrides: Vec<Override>,
+}
+
+/// The text may hold an API key.
+impl std::fmt::Debug for SceneFile {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_tuple("SceneFile").field(&self.address).field(&self.fetch).finish()
+    }
 }
 
 /// A wrong value, and how far into it the mistake lies, if it is a string that was parsed.
@@ -46,38 +42,38 @@ impl From<SceneError> for Mistake {
 }
 
 impl SceneFile {
-    /// TOML text, as if it were the file at `path`. Relative paths in it start from there.
-    pub fn new(text: impl Into<String>, path: impl Into<PathBuf>) -> Self {
-        Self { text: text.into(), path: path.into(), overrides: Vec::new() }
+    /// [`SceneFile::new`], with the documents that it names read through `fetch`.
+    pub fn new_with(
+        text: impl Into<String>,
+        address: impl Into<Address>,
+        fetch: Arc<dyn Fetch>,
+    ) -> Self {
+        Self { text: text.into(), address: address.into(), fetch, overrides: Vec::new() }
     }
 
-    /// Reads a TOML file. For a tile archive, the text is a scene of all the presets.
-    pub fn read(path: impl AsRef<Path>) -> Result<Self, SceneError> {
-        let path = path.as_ref();
-        let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
-        if ["json", "geojson", "gpx", "mvt", "pbf", "png"].iter().any(|data| extension == *data) {
-            return Err(SceneError::value(
-                path.to_string_lossy(),
-                "a scene must be a .toml file, or a .pmtiles or .mbtiles archive",
-            ));
+    /// [`SceneFile::read`], through `fetch`.
+    pub fn read_with(
+        address: impl Into<Address>,
+        fetch: Arc<dyn Fetch>,
+    ) -> Result<Self, SceneError> {
+        let address = address.into();
+        let fail = |message| SceneError::value(address.to_string(), message);
+        if let Some(archive) = address.archive() {
+            let name = address.path().and_then(Path::file_name).map(|name| name.to_string_lossy());
+            let url = format!("{}://{}", archive.extension(), name.unwrap_or(address.exposed()));
+            let mut text =
+                format!("source.streets.url = {}\n[sky]\n", serde_json::Value::from(url));
+            for name in Preset::ALL.iter().map(|preset| preset.name()) {
+                text += &format!("[[renderer]]\npreset = '{name}'\nsource = 'streets'\n");
+            }
+            return Ok(Self::new_with(text, address, fetch));
         }
-        if extension != "pmtiles" && extension != "mbtiles" {
-            return Ok(Self::new(
-                std::fs::read_to_string(path).map_err(SceneError::reading(path))?,
-                path,
-            ));
+        let kinds = "a scene must be a .toml file, a style, or a .pmtiles or .mbtiles archive";
+        if ["geojson", "gpx", "mvt", "pbf", "png"].contains(&&*address.extension()) {
+            return Err(fail(kinds));
         }
-        let name = path.file_name().unwrap_or_default().to_string_lossy();
-        let mut text = format!("source.streets.url = {}\n[sky]\n", serde_json::Value::from(name));
-        for name in Preset::ALL.iter().map(|preset| preset.name()) {
-            text += &format!("[[renderer]]\npreset = '{name}'\nsource = 'streets'\n");
-        }
-        Ok(Self::new(text, path))
-    }
-
-    /// The built-in demo's text.
-    pub fn demo() -> Self {
-        Self::new(include_str!("../demo.toml"), "demo.toml")
+        let text = String::from_utf8(fetch.read(&address)?).map_err(|_| fail(kinds))?;
+        Ok(Self::new_with(text, address, fetch))
     }
 
     /// Adds changes, which are made in order.
@@ -90,7 +86,7 @@ impl SceneFile {
     pub fn scene(&self) -> Result<Scene, SceneError> {
         let keys =
             scene_keys::SceneKeys::deserialize(toml::de::Deserializer::from(self.document()?));
-        let folder = self.path.parent().unwrap_or(Path::new(""));
+        let folder = self.folder()?;
         let scene = keys.map_err(|error| self.toml_error(&error))?.into_scene(folder);
         let scene = scene.map_err(|mistake| self.locate_mistake(mistake))?;
         scene.validate().map(|()| scene).map_err(|error| self.locate(error))
@@ -99,6 +95,15 @@ impl SceneFile {
     /// Points an error about a value of this file's scene at the value's line.
     pub fn locate(&self, error: SceneError) -> SceneError {
         self.locate_mistake(error.into())
+    }
+
+    /// Where the paths in a TOML scene start from. One from a server could name any local file.
+    fn folder(&self) -> Result<&Path, SceneError> {
+        if self.address.path().is_none() && self.address.archive().is_none() {
+            let message = "a scene from a server must be a style or a .pmtiles archive";
+            return Err(SceneError::value(self.address.to_string(), message));
+        }
+        Ok(self.address.path().and_then(Path::parent).unwrap_or(Path::new("")))
     }
 
     fn document(&self) -> Result<Spanned<DeTable<'_>>, SceneError> {
@@ -144,7 +149,9 @@ impl SceneFile {
     fn error_at(&self, place: usize, message: &str) -> SceneError {
         match place.checked_sub(self.text.len() + 1).and_then(|index| self.overrides.get(index)) {
             Some(change) => change.error(message),
-            None => SceneError::in_file(&self.path, &self.text, place, message),
+            None => {
+                SceneError::in_file(self.address.to_string().as_ref(), &self.text, place, message)
+            }
         }
     }
 }
@@ -157,7 +164,7 @@ macro_rules! take_given {
         }
     )*};
 }
-use take_given;
+pub(super) use take_given;
 
 /// Reads the file that a key names, if it names one.
 fn load<T>(

@@ -25,13 +25,16 @@ pub(super) fn decode(bytes: &[u8], encoding: Encoding) -> Result<Option<Elevatio
     if width != height || width < 2 || !width.is_power_of_two() {
         return Err(DecodeError::ImageSize(width, height));
     }
-    let (step_m, zero) = match encoding {
-        Encoding::Terrarium => (1.0 / 256.0, 32768 * 256),
-        Encoding::Mapbox => (0.1, 100_000),
-    };
     let height_m = |&[r, g, b, alpha]: &[u8; 4]| {
         let steps = i32::from_be_bytes([0, r, g, b]);
-        let metres = (steps - zero) as f32 * step_m;
+        let metres = match encoding {
+            Encoding::Terrarium => (steps - 32768 * 256) as f32 / 256.0,
+            Encoding::Mapbox => (steps - 100_000) as f32 * 0.1,
+            Encoding::Custom { factors, base_shift } => {
+                (glam::DVec3::from([r, g, b].map(f64::from)).dot(factors.into()) - base_shift)
+                    as f32
+            }
+        };
         // Black and transparent pixels are the other two ways in which writers say "no data".
         if steps != 0 && alpha != 0 && EARTH_M.contains(&metres) { metres } else { f32::NAN }
     };

@@ -97,6 +97,7 @@ pub fn elevation_tile(
         let steps = match encoding {
             Encoding::Terrarium => (height_m + 32768.0) * 256.0,
             Encoding::Mapbox => (height_m + 10000.0) * 10.0,
+            Encoding::Custom { factors, base_shift } => (height_m + base_shift) / factors[2],
         };
         let [_, red, green, blue] = (steps.round() as u32).to_be_bytes();
         [red, green, blue].into()
