@@ -56,7 +56,7 @@ fn vector_stages(criterion: &mut Criterion, name: &str, tiles: &Tiles) {
     let mut decode = |bytes| decode.vector(bytes, None, LayerChoice::Only(&recipe.layers)).unwrap();
     let decoded: Vec<_> = tiles.iter().map(|(tile, bytes)| (*tile, decode(bytes))).collect();
     let mut filtered =
-        || decoded.iter().map(|(_, tile)| filter.run(tile, &recipe)).collect::<Vec<_>>();
+        || decoded.iter().map(|(id, tile)| filter.run(tile, &recipe, *id)).collect::<Vec<_>>();
     let mut clipped = |mut batches: Vec<Vec<_>>| {
         decoded
             .iter()
@@ -98,7 +98,7 @@ fn all_stages(
         b.iter(|| {
             for (id, bytes) in tiles {
                 let tile = decode.vector(bytes, None, LayerChoice::Only(&recipe.layers)).unwrap();
-                let mut batches = filter.run(&tile, recipe);
+                let mut batches = filter.run(&tile, recipe, *id);
                 clip.run(&tile, &mut batches, recipe, id.z);
                 black_box(tessellate.run(&tile, &batches, recipe, *id));
             }

@@ -63,4 +63,6 @@ pub use scene::{
     Style, Terrain, Texture, Theme, Uniform, Uniforms, Width,
 };
 #[doc(inline)]
+pub use scene::{ExpressionError, ImageName, Property, PropertyValue, Rules};
+#[doc(inline)]
 pub use source::SourceError;

@@ -6,7 +6,7 @@ use foldhash::HashMap;
 
 use super::Error;
 use crate::geo::TileId;
-use crate::scene::Address;
+use crate::scene::{Address, Filter};
 use crate::source::mvt::GeometryKind;
 use crate::source::{
     Compression, Content, MAX_TILE_BYTES, SourceError, SourceInfo, TileSource, is_template,
@@ -171,7 +171,7 @@ impl LayerSummary {
         uses.sort_unstable();
         for ([key, value], count) in uses {
             let summary = self.keys.entry(layer.keys[key as usize].clone()).or_default();
-            let value = layer.values[value as usize].to_string();
+            let value = Filter::spell(&layer.values[value as usize]);
             if summary.counts.len() < MAX_VALUES || summary.counts.contains_key(&value) {
                 *summary.counts.entry(value).or_default() += count;
             } else {

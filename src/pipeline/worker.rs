@@ -9,6 +9,7 @@ use super::job::{Outcome, Request};
 use super::queues::{Queues, Step};
 use super::supply::{Fetched, Neighbour, Supply, Work};
 use crate::geo::TileId;
+use crate::scene::Reads;
 use crate::stage::{
     ClipStage, DecodeError, DecodeStage, FilterStage, LayerChoice, Recipe, Rim, TerrainGridStage,
     TessellateStage,
@@ -62,8 +63,9 @@ impl Stages {
                 )?))
             }
             Step::Decode(Fetched::GeoJson(features)) => {
-                let keys = recipe.layers.values().flatten().cloned().collect();
-                Continue(Step::Filter(self.decode.geojson(&features, id, &keys)))
+                let mut reads = Reads::default();
+                recipe.layers.values().for_each(|layer| reads.add(layer));
+                Continue(Step::Filter(self.decode.geojson(&features, id, &reads)))
             }
             Step::Decode(Fetched::Elevation(stored, bytes, around)) => {
                 self.decode_elevation(stored, &bytes, *around, supply)?
@@ -75,7 +77,7 @@ impl Stages {
                 Continue(Step::Filter(self.terrain_grid.contours(&elevation, &rims, stored, id)))
             }
             Step::Filter(tile) => {
-                let batches = self.filter.run(&tile, recipe);
+                let batches = self.filter.run(&tile, recipe, id);
                 let needs_clip = ClipStage::is_needed(&tile, &batches, recipe, id.z);
                 Continue(if needs_clip {
                     Step::Clip(tile, batches)

@@ -7,8 +7,9 @@ mod address;
 mod building;
 mod color;
 mod error;
+pub mod expression;
 mod file;
-pub mod filter;
+mod filter;
 mod material;
 mod model;
 mod palette;
@@ -28,6 +29,10 @@ pub use address::{Address, Archive, Fetch};
 pub use building::{Building, Height};
 pub use color::Color;
 pub use error::{ParseError, SceneError};
+pub use expression::{
+    ExpressionError, Feature, Formatted, GeometryType, ImageName, Input, Numbers, Padding,
+    Property, PropertyValue, Reads, Rules, Section, Value, VerticalAlign,
+};
 pub use file::{Override, SceneFile};
 pub use filter::Filter;
 pub use material::{Blend, Light, Material};

@@ -1,13 +1,13 @@
 //! GeoJSON, read into features in world coordinates.
 
+use geojson::feature::Id;
 use geojson::{GeoJson, GeometryValue as Geometry, Position};
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use super::mvt::GeometryKind;
 use super::{Content, SourceError, SourceInfo};
 use crate::geo::{Bounds, LonLat};
-use crate::scene::filter::Value;
-use crate::scene::{Altitude, Source};
+use crate::scene::{Altitude, Source, Value};
 
 /// A tile of this level resolves 2 cm.
 const DEEPEST_LEVEL: u8 = 18;
@@ -23,8 +23,17 @@ pub struct Feature {
     pub is_raised: bool,
     /// The box around its parts.
     pub bounds: Bounds,
-    /// Its index in [`FeatureSet::properties`].
-    pub properties: usize,
+    /// Its index in [`FeatureSet::records`].
+    pub record: usize,
+}
+
+/// What a GeoJSON feature has beside its geometry.
+#[derive(Debug)]
+pub struct Record {
+    /// A string, a number or null.
+    pub id: Value,
+    /// Its keys with their values.
+    pub properties: Vec<(String, Value)>,
 }
 
 /// The content of a GeoJSON document.
@@ -32,8 +41,8 @@ pub struct Feature {
 pub struct FeatureSet {
     /// The features, in the document's order.
     pub features: Vec<Feature>,
-    /// The strings, numbers and booleans of each of the document's features.
-    pub properties: Vec<Vec<(String, Value)>>,
+    /// The id and properties of each of the document's features.
+    pub records: Vec<Record>,
 }
 
 impl FeatureSet {
@@ -68,13 +77,14 @@ impl FeatureSet {
                 set.add(&geometry.value, reads_heights)
                     .map_err(|error| format!("feature {}: {error}", index + 1))?;
             }
-            let properties =
-                feature.properties.into_iter().flatten().filter_map(|(key, value)| match value {
-                    serde_json::Value::String(text) => Some((key, Value::String(text.into()))),
-                    serde_json::Value::Bool(truth) => Some((key, Value::Bool(truth))),
-                    other => Some((key, Value::Number(other.as_f64()?))),
-                });
-            set.properties.push(properties.collect());
+            let id = match feature.id {
+                Some(Id::String(text)) => Value::String(text.into()),
+                Some(Id::Number(number)) => number.as_f64().map_or(Value::Null, Value::Number),
+                None => Value::Null,
+            };
+            let properties = feature.properties.into_iter().flatten();
+            let properties = properties.map(|(key, json)| (key, Value::from(&json))).collect();
+            set.records.push(Record { id, properties });
         }
         Ok(set)
     }
@@ -122,7 +132,7 @@ impl FeatureSet {
                 parts,
                 is_raised,
                 bounds,
-                properties: self.properties.len(),
+                record: self.records.len(),
             });
         }
         Ok(())

@@ -5,7 +5,7 @@ use glam::IVec2;
 
 use super::mvt::{self, GeometryKind};
 use super::protobuf::{put_bytes, put_integer, put_varint};
-use crate::scene::filter::Value;
+use crate::scene::Value;
 
 /// Builds one layer of a tile.
 #[derive(Debug, Default)]
@@ -96,6 +96,8 @@ fn encode(value: &Value) -> Vec<u8> {
         Value::String(text) => put_bytes(&mut bytes, 1, text.as_bytes()),
         Value::Number(number) => bytes.extend([3 << 3 | 1].into_iter().chain(number.to_le_bytes())),
         Value::Bool(truth) => put_integer(&mut bytes, 7, (*truth).into()),
+        // The format has nothing else, and a value with nothing in it reads as absent.
+        _ => {}
     }
     bytes
 }

@@ -1,10 +1,12 @@
 //! The filter stage: chooses the features of each mesh.
 //!
-//! A test looks at each distinct value of the layer at most once. Features are then decided by
-//! their tags' indices, with no string compared per feature.
+//! Each term of a filter narrows the features that the one before left. It is evaluated once for
+//! each row of features that it cannot tell apart, so no string is compared per feature.
 
+use super::rows::RowFinder;
 use super::{Decoded, Geometry, Layer, Recipe};
-use crate::scene::filter::{Node, Test};
+use crate::geo::TileId;
+use crate::scene::{Filter, Input};
 
 /// The features of one layer that go into one mesh.
 #[derive(Debug)]
@@ -37,13 +39,14 @@ impl Batch {
 /// Chooses features.
 #[derive(Default)]
 pub struct FilterStage {
-    /// What the current test says of each value of the layer, once it has been asked.
-    verdicts: Vec<Option<bool>>,
+    rows: RowFinder,
+    /// What the current term says of each row.
+    verdicts: Vec<bool>,
 }
 
 impl FilterStage {
     /// Returns a batch for each layer of each mesh that has any features in this tile.
-    pub fn run(&mut self, tile: &Decoded, recipe: &Recipe) -> Vec<Batch> {
+    pub fn run(&mut self, tile: &Decoded, recipe: &Recipe, id: TileId) -> Vec<Batch> {
         let _span = tracing::debug_span!("filter").entered();
         let mut batches = Vec::new();
         for (mesh, recipe) in recipe.meshes.iter().enumerate() {
@@ -57,7 +60,7 @@ impl FilterStage {
                 };
                 let mut features = (0..layer.ids.len() as u32).filter(drawable).collect();
                 if let Some(filter) = &recipe.filter {
-                    self.retain(&filter.0, true, layer, &mut features);
+                    self.retain(filter, layer, id, id.z.into(), &mut features);
                 }
                 if !features.is_empty() {
                     batches.push(Batch { mesh, layer: index, features, clipped: None });
@@ -67,40 +70,34 @@ impl FilterStage {
         batches
     }
 
-    /// Keeps the features for which `node` comes out as `wanted`. They stay in rising order.
-    fn retain(&mut self, node: &Node, wanted: bool, layer: &Layer, features: &mut Vec<u32>) {
-        match (node, wanted) {
-            (Node::Test(key, test), _) => self.retain_by_test(key, test, wanted, layer, features),
-            (Node::Not(node), _) => self.retain(node, !wanted, layer, features),
-            (Node::All(nodes), true) | (Node::Any(nodes), false) => {
-                nodes.iter().for_each(|node| self.retain(node, wanted, layer, features));
-            }
-            (Node::All(_), false) | (Node::Any(_), true) => {
-                let mut others = features.clone();
-                self.retain(node, !wanted, layer, &mut others);
-                let mut others = others.into_iter().peekable();
-                features.retain(|feature| others.next_if_eq(feature).is_none());
-            }
-        }
-    }
-
-    fn retain_by_test(
+    /// Keeps the features that pass, in their order.
+    fn retain(
         &mut self,
-        key: &str,
-        test: &Test,
-        wanted: bool,
+        filter: &Filter,
         layer: &Layer,
+        id: TileId,
+        zoom: f64,
         features: &mut Vec<u32>,
     ) {
-        let key = layer.keys.iter().position(|known| known == key).map(|index| index as u32);
-        self.verdicts.clear();
-        self.verdicts.resize(layer.values.len(), None);
-        features.retain(|&feature| {
-            let tag = layer.tags(feature).iter().find(|tag| Some(tag[0]) == key);
-            let passes = tag.map(|tag| tag[1] as usize).is_some_and(|value| {
-                *self.verdicts[value].get_or_insert_with(|| test.passes(&layer.values[value]))
-            });
-            passes == wanted
-        });
+        for term in filter.terms() {
+            let rows = self.rows.find(layer, features, &term.reads);
+            self.verdicts.clear();
+            self.verdicts.extend(rows.firsts.iter().map(|&first| {
+                let feature = layer.feature(first, id);
+                term.passes(&Input { zoom, feature: Some(&feature), ..Input::default() })
+            }));
+            if !self.verdicts.contains(&true) {
+                return features.clear();
+            }
+            if self.verdicts.contains(&false) {
+                // With no branch on the verdict, which follows no pattern.
+                let mut kept = 0;
+                for (place, &row) in rows.of_feature.iter().enumerate() {
+                    features[kept] = features[place];
+                    kept += usize::from(self.verdicts[row as usize]);
+                }
+                features.truncate(kept);
+            }
+        }
     }
 }

@@ -16,6 +16,7 @@ mod geometry;
 mod layer;
 mod mesh;
 mod recipe;
+mod rows;
 mod terrain;
 mod tessellate;
 
@@ -26,5 +27,6 @@ pub use geometry::Geometry;
 pub use layer::Layer;
 pub use mesh::{AreaVertex, BuildingVertex, Chunk, Mesh, RibbonVertex, StrokeVertex, TileMeshes};
 pub use recipe::{MeshRecipe, MeshShape, Recipe, StrokeShape, VertexLayout};
+pub use rows::Rows;
 pub use terrain::{GRID_CELLS, Heights, Rim, Rims, TerrainGridStage, TerrainTile};
 pub use tessellate::TessellateStage;

@@ -3,10 +3,10 @@
 //! A recipe holds only what shapes geometry. While it stays equal, a change to the scene builds
 //! and uploads nothing.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use crate::geo::{Camera, TILE_EXTENT, world_size_px};
-use crate::scene::{Building, Cap, Filter, Join, Renderer, Shape, Width};
+use crate::scene::{Building, Cap, Filter, Join, Reads, Renderer, Shape, Width};
 use crate::source::mvt::GeometryKind;
 
 /// The type of a mesh's vertices.
@@ -141,8 +141,8 @@ pub struct MeshRecipe {
 /// The meshes that a scene needs from one source.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Recipe {
-    /// The layers to decode, each with the keys that are read.
-    pub layers: BTreeMap<String, BTreeSet<String>>,
+    /// The layers to decode, each with what is read of its features.
+    pub layers: BTreeMap<String, Reads>,
     /// The meshes to make.
     pub meshes: Vec<MeshRecipe>,
 }
@@ -165,12 +165,10 @@ impl Recipe {
             return shared;
         }
         for layer in &mesh.layers {
-            let keys = self.layers.entry(layer.clone()).or_default();
-            mesh.filter
-                .iter()
-                .for_each(|filter| filter.0.for_each_key(&mut |key| _ = keys.insert(key.into())));
+            let reads = self.layers.entry(layer.clone()).or_default();
+            mesh.filter.iter().for_each(|filter| reads.add(filter.reads()));
             if let MeshShape::Building(Building { height, base }) = &mesh.shape {
-                keys.extend(height.keys.iter().chain(&base.keys).cloned());
+                reads.keys.extend(height.keys.iter().chain(&base.keys).cloned());
             }
         }
         self.meshes.push(mesh);

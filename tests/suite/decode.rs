@@ -3,7 +3,7 @@
 use geo_types::Geometry as Shape;
 use glam::Vec2;
 use hairpin::geo::TILE_EXTENT;
-use hairpin::scene::filter::Value;
+use hairpin::scene::Value;
 use hairpin::source::Compression;
 use hairpin::source::mvt::GeometryKind;
 use hairpin::stage::{DecodeError, DecodeStage, Decoded, Layer, LayerChoice};
@@ -70,7 +70,7 @@ fn assert_matches(name: &str, tile: &Decoded, expected: &Json) {
         assert_eq!(u64::from(layer.extent), expected["extent"].as_u64().unwrap_or(4096), "{name}");
         assert_eq!(layer.ids.len(), list(&expected["features"]).len(), "{name}");
         for (index, feature) in (0..).zip(list(&expected["features"])) {
-            assert_eq!(layer.ids[index as usize], feature["id"].as_u64(), "{name}");
+            assert_eq!(layer.ids[index as usize], Value::from(&feature["id"]), "{name}");
             assert_eq!(layer.geometry.kind(index) as u64, feature["type"], "{name}");
             assert_eq!(parts(layer, index), expected_parts(feature), "{name}");
             let property = |tag: &[Json]| {

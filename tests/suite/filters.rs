@@ -1,7 +1,8 @@
 //! What filters choose, from text to the filter stage's batches.
 
 use glam::IVec2;
-use hairpin::scene::filter::Value;
+use hairpin::geo::TileId;
+use hairpin::scene::Value;
 use hairpin::source::mvt::GeometryKind::Lines;
 use hairpin::source::mvt_writer::LayerWriter;
 use hairpin::stage::{DecodeStage, FilterStage, LayerChoice, Recipe};
@@ -28,7 +29,10 @@ fn chosen(filter: &str) -> Vec<u32> {
     );
     let tile =
         DecodeStage::default().vector(&bytes, None, LayerChoice::Only(&recipe.layers)).unwrap();
-    FilterStage::default().run(&tile, &recipe).pop().map_or(Vec::new(), |batch| batch.features)
+    FilterStage::default()
+        .run(&tile, &recipe, TileId::new(0, 0, 0))
+        .pop()
+        .map_or(Vec::new(), |batch| batch.features)
 }
 
 #[test]

@@ -25,7 +25,8 @@ fn presets_found(tiles: impl IntoIterator<Item = Vec<u8>>) -> Vec<Preset> {
     for bytes in tiles {
         let tile =
             DecodeStage::default().vector(&bytes, None, LayerChoice::Only(&recipe.layers)).unwrap();
-        found.extend(FilterStage::default().run(&tile, &recipe).iter().map(|batch| batch.mesh));
+        let batches = FilterStage::default().run(&tile, &recipe, TileId::new(0, 0, 0));
+        found.extend(batches.iter().map(|batch| batch.mesh));
     }
     Preset::ALL
         .iter()

@@ -2,7 +2,7 @@
 
 use glam::{DVec2, dvec2};
 use hairpin::geo::{TILE_EXTENT, TileId};
-use hairpin::scene::filter::Value;
+use hairpin::scene::Value;
 use hairpin::source::TileSource;
 use hairpin::stage::{DecodeStage, Layer, Rim, Rims, TerrainGridStage};
 use hairpin::{Camera, Color, Encoding, LonLat, Scene, Texture};

@@ -1,110 +1,17 @@
-//! Filters, which choose features by their properties.
+//! Filters, which choose features.
 //!
-//! This module holds the tree and what one test means for one value. The filter stage applies
-//! the tests once to each distinct value of a layer, and then works on indices.
+//! Hairpin's own language (`parse`) and MapLibre's legacy filters (`legacy`) are built into the
+//! tree that MapLibre's expressions become, so there is one evaluator.
 
+mod legacy;
 mod parse;
 
-use std::cmp::Ordering;
-use std::fmt;
+use std::sync::Arc;
 
-use super::ParseError;
+use serde_json::Value as Json;
 
-/// A feature's property, or the value that a filter compares it with.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Value {
-    /// Text.
-    String(Box<str>),
-    /// Any kind of number.
-    Number(f64),
-    /// True or false.
-    Bool(bool),
-}
-
-impl From<&str> for Value {
-    fn from(text: &str) -> Self {
-        Self::String(text.into())
-    }
-}
-
-impl From<f64> for Value {
-    fn from(number: f64) -> Self {
-        Self::Number(number)
-    }
-}
-
-impl fmt::Display for Value {
-    /// Writes the value as a filter would spell it.
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::String(text) if parse::is_bare_string(text) => f.write_str(text),
-            Self::String(text) => write!(f, "{text:?}"),
-            Self::Number(number) => write!(f, "{number}"),
-            Self::Bool(truth) => write!(f, "{truth}"),
-        }
-    }
-}
-
-/// A question about the value of one key. A feature without the key fails it.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Test {
-    /// Any value passes.
-    Exists,
-    /// The value is one of these.
-    OneOf(Vec<Value>),
-    /// The value is on one side of a limit. Numbers are ordered, and so are strings, but not
-    /// against each other.
-    Beyond {
-        /// The side that passes.
-        side: Ordering,
-        /// Whether the limit itself passes.
-        inclusive: bool,
-        /// The limit.
-        limit: Value,
-    },
-}
-
-impl Test {
-    /// Whether a value passes.
-    pub fn passes(&self, value: &Value) -> bool {
-        match self {
-            Self::Exists => true,
-            Self::OneOf(values) => values.contains(value),
-            Self::Beyond { side, inclusive, limit } => match (value, limit) {
-                (Value::Number(value), Value::Number(limit)) => value.partial_cmp(limit),
-                (Value::String(value), Value::String(limit)) => Some(value.cmp(limit)),
-                _ => None,
-            }
-            .is_some_and(|order| order == *side || (*inclusive && order.is_eq())),
-        }
-    }
-}
-
-/// A filter's tree. `key != value` is the negation of `key == value`, so a missing key passes it.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Node {
-    /// A key and a test of its value.
-    Test(String, Test),
-    /// The opposite.
-    Not(Box<Node>),
-    /// Every one passes.
-    All(Vec<Node>),
-    /// At least one passes.
-    Any(Vec<Node>),
-}
-
-impl Node {
-    /// Calls `visit` with each key that the tree reads.
-    pub fn for_each_key(&self, visit: &mut impl FnMut(&str)) {
-        match self {
-            Self::Test(key, _) => visit(key),
-            Self::Not(node) => node.for_each_key(visit),
-            Self::All(nodes) | Self::Any(nodes) => {
-                nodes.iter().for_each(|node| node.for_each_key(visit));
-            }
-        }
-    }
-}
+use super::expression::{Comparison, Expr, Op, Parser, check_nesting};
+use super::{ExpressionError, Input, ParseError, Reads, Rules, Value};
 
 /// Chooses features by their properties.
 ///
@@ -113,12 +20,79 @@ impl Node {
 /// # Ok::<(), hairpin::ParseError>(())
 /// ```
 #[derive(Clone, Debug, PartialEq)]
-pub struct Filter(pub(crate) Node);
+pub struct Filter {
+    terms: Arc<[Term]>,
+    reads: Reads,
+}
+
+/// One of the conditions that a feature must all meet. Most read a single key, so few features
+/// differ in what one of them reads.
+#[derive(Debug, PartialEq)]
+pub(crate) struct Term {
+    condition: Expr,
+    pub(crate) reads: Reads,
+}
+
+impl Term {
+    /// A condition that cannot be evaluated is not met.
+    pub(crate) fn passes(&self, input: &Input) -> bool {
+        matches!(self.condition.evaluate(input).as_deref(), Ok(Value::Bool(true)))
+    }
+}
+
+impl Filter {
+    fn new(condition: Expr) -> Self {
+        let (reads, mut terms, mut open) = (condition.reads(), Vec::new(), vec![condition]);
+        while let Some(condition) = open.pop() {
+            match condition.op {
+                Op::All => open.extend(condition.args.into_iter().rev()),
+                _ => terms.push(Term { reads: condition.reads(), condition }),
+            }
+        }
+        Self { terms: terms.into(), reads }
+    }
+
+    /// Reads a MapLibre filter, which may be a legacy one or an expression. Of the rules, only the
+    /// state matters.
+    pub fn from_json(json: &Json, rules: &Rules) -> Result<Self, ExpressionError> {
+        check_nesting(json)?;
+        legacy::condition(json, &mut Parser::new(rules)).map(Self::new)
+    }
+
+    /// What its choice depends on.
+    pub fn reads(&self) -> &Reads {
+        &self.reads
+    }
+
+    /// Whether it chooses the feature.
+    pub fn passes(&self, input: &Input) -> bool {
+        self.terms.iter().all(|term| term.passes(input))
+    }
+
+    pub(crate) fn terms(&self) -> &[Term] {
+        &self.terms
+    }
+
+    /// A value as Hairpin's filter language spells it.
+    pub(crate) fn spell(value: &Value) -> String {
+        match value {
+            Value::String(text) if !parse::is_bare_string(text) => format!("{text:?}"),
+            _ => value.to_string(),
+        }
+    }
+}
 
 impl std::str::FromStr for Filter {
     type Err = ParseError;
 
     fn from_str(text: &str) -> Result<Self, ParseError> {
-        parse::parse(text).map(Self)
+        parse::parse(text).map(Self::new)
     }
+}
+
+/// A comparison that a value of another type merely does not meet, where an expression would fail
+/// as a whole.
+fn compare_leniently(subject: Expr, comparison: Comparison, limit: Value) -> Expr {
+    let strict = Op::Compare(comparison).of([subject, Expr::constant(limit)]);
+    Op::Recover.of([strict, Expr::constant(false)])
 }

@@ -8,14 +8,12 @@
 //!       | key ("<" | "<=" | ">" | ">=") value
 //! ```
 
-use std::cmp::Ordering;
-
-use super::{Node, ParseError, Test, Value};
+use super::{Comparison, Expr, Op, ParseError, Value, compare_leniently};
 
 /// Bounds the recursion here, and in everything that walks the tree.
 const MAX_DEPTH: usize = 64;
 
-pub(super) fn parse(text: &str) -> Result<Node, ParseError> {
+pub(super) fn parse(text: &str) -> Result<Expr, ParseError> {
     let mut parser = Parser { text, rest: text.trim_start() };
     let node = parser.any(0)?;
     if parser.rest.is_empty() { Ok(node) } else { Err(parser.expected("`&&`, `||` or the end")) }
@@ -46,29 +44,29 @@ struct Parser<'a> {
 }
 
 impl<'a> Parser<'a> {
-    fn any(&mut self, depth: usize) -> Result<Node, ParseError> {
-        self.chain("||", Node::Any, |parser| parser.chain("&&", Node::All, |p| p.term(depth)))
+    fn any(&mut self, depth: usize) -> Result<Expr, ParseError> {
+        self.chain("||", Op::Any, |parser| parser.chain("&&", Op::All, |p| p.term(depth)))
     }
 
     fn chain(
         &mut self,
         operator: &str,
-        combine: fn(Vec<Node>) -> Node,
-        operand: impl Fn(&mut Self) -> Result<Node, ParseError>,
-    ) -> Result<Node, ParseError> {
+        combine: Op,
+        operand: impl Fn(&mut Self) -> Result<Expr, ParseError>,
+    ) -> Result<Expr, ParseError> {
         let mut nodes = vec![operand(self)?];
         while self.eat(operator) {
             nodes.push(operand(self)?);
         }
-        Ok(if nodes.len() == 1 { nodes.remove(0) } else { combine(nodes) })
+        Ok(if nodes.len() == 1 { nodes.remove(0) } else { combine.of(nodes) })
     }
 
-    fn term(&mut self, depth: usize) -> Result<Node, ParseError> {
+    fn term(&mut self, depth: usize) -> Result<Expr, ParseError> {
         if depth > MAX_DEPTH {
             return Err(ParseError::new(format!("the filter nests more than {MAX_DEPTH} deep")));
         }
         if self.eat("!") {
-            return Ok(Node::Not(self.term(depth + 1)?.into()));
+            return Ok(Op::Not.of([self.term(depth + 1)?]));
         }
         if self.eat("(") {
             let node = self.any(depth + 1)?;
@@ -77,32 +75,31 @@ impl<'a> Parser<'a> {
         let key = self.key()?;
         if key == "has" && self.eat("(") {
             let key = self.key()?;
-            return self.close(")").map(|()| Node::Test(key, Test::Exists));
+            let is_missing = Expr::get(&key).among([Value::Null]);
+            return self.close(")").map(|()| Op::Not.of([is_missing]));
         }
         if self.eat("==") {
-            return Ok(Node::Test(key, self.set()?));
+            return Ok(Expr::get(&key).among(self.set()?));
         }
         if self.eat("!=") {
-            return Ok(Node::Not(Node::Test(key, self.set()?).into()));
+            return Ok(Op::Not.of([Expr::get(&key).among(self.set()?)]));
         }
-        for (operator, side) in [("<", Ordering::Less), (">", Ordering::Greater)] {
-            if self.eat(operator) {
-                let inclusive = self.eat("=");
-                return Ok(Node::Test(key, Test::Beyond { side, inclusive, limit: self.value()? }));
-            }
+        let operator = ["<=", ">=", "<", ">"].into_iter().find(|operator| self.eat(operator));
+        if let Some(comparison) = operator.and_then(Comparison::named) {
+            return Ok(compare_leniently(Expr::get(&key), comparison, self.value()?));
         }
         Err(self.expected("`==`, `!=`, `<`, `<=`, `>` or `>=`"))
     }
 
-    fn set(&mut self) -> Result<Test, ParseError> {
+    fn set(&mut self) -> Result<Vec<Value>, ParseError> {
         if !self.eat("{") {
-            return Ok(Test::OneOf(vec![self.value()?]));
+            return Ok(vec![self.value()?]);
         }
         let mut values = vec![self.value()?];
         while self.eat(",") && !self.rest.starts_with('}') {
             values.push(self.value()?);
         }
-        self.close("}").map(|()| Test::OneOf(values))
+        self.close("}").map(|()| values)
     }
 
     fn key(&mut self) -> Result<String, ParseError> {
@@ -186,7 +183,7 @@ mod tests {
             vec![text("none"), text("5"), Value::Number(-2.5), Value::Bool(true), text("it's")];
         assert_eq!(
             parse(r#"name:de-CH == {none, "5", -2.5, true, 'it\'s',}"#),
-            Ok(Node::Test("name:de-CH".into(), Test::OneOf(values)))
+            Ok(Expr::get("name:de-CH").among(values))
         );
     }
 

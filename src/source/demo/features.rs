@@ -7,7 +7,7 @@ use glam::Vec2;
 use super::relief::Relief;
 use super::{landcover, settlement};
 use crate::geo::Rect;
-use crate::scene::filter::Value;
+use crate::scene::Value;
 use crate::source::mvt::GeometryKind;
 
 pub(super) struct Feature {

@@ -1,12 +1,12 @@
 //! Cuts one tile out of GeoJSON, in `f64`, because a line may run for thousands of tiles.
 
-use std::collections::BTreeSet;
-
 use glam::{DVec2, DVec4, Vec3Swizzles, Vec4Swizzles};
 
 use crate::geo::{Bounds, Clipper, EQUATOR_M, Rect, TILE_EXTENT, TileId};
+use crate::scene::Reads;
 use crate::source::mvt::GeometryKind;
 use crate::source::{Feature, FeatureSet};
+use crate::stage::layer::LayerBuilder;
 use crate::stage::{Layer, Recipe};
 
 /// What polygons and points are cut to. It is as much as any dynamic stroke keeps, so the clip
@@ -30,9 +30,8 @@ pub(super) struct Cutter {
 }
 
 impl Cutter {
-    pub(super) fn cut(&mut self, set: &FeatureSet, tile: TileId, keys: &BTreeSet<String>) -> Layer {
-        let mut layer = Layer::new("", TILE_EXTENT as u32);
-        layer.keys = keys.iter().cloned().collect();
+    pub(super) fn cut(&mut self, set: &FeatureSet, tile: TileId, reads: &Reads) -> Layer {
+        let mut builder = LayerBuilder::new("");
         let (scale, line_box) = (f64::from(TILE_EXTENT) / tile.size(), line_box(tile));
         // Data that runs past the antimeridian shows on the other side.
         for origin in [0.0, -1.0, 1.0].map(|wrap| tile.bounds().min + DVec2::X * wrap) {
@@ -41,18 +40,15 @@ impl Cutter {
             for feature in
                 set.features.iter().filter(|feature| feature.bounds.touches(Bounds { min, max }))
             {
-                self.add_parts(feature, origin, scale, line_box, &mut layer);
-                let index = |key: &String| keys.iter().position(|wanted| wanted == key);
-                let properties = set.properties[feature.properties].iter();
-                layer.end_feature(
-                    feature.kind,
-                    properties.filter_map(|(key, value)| Some((index(key)?, value))),
-                );
-                layer.raised.push(feature.is_raised);
+                self.add_parts(feature, origin, scale, line_box, &mut builder.layer);
+                let record = &set.records[feature.record];
+                let wanted = record.properties.iter().filter(|(key, _)| reads.needs_key(key));
+                let properties = wanted.map(|(key, value)| (key.as_str(), value.clone()));
+                builder.end_feature(feature.kind, record.id.clone(), properties);
+                builder.layer.raised.push(feature.is_raised);
             }
         }
-        layer.bounds = BUFFERED;
-        layer
+        Layer { bounds: BUFFERED, ..builder.layer }
     }
 
     fn add_parts(

@@ -17,12 +17,12 @@ mod properties;
 mod runs;
 mod screen;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 pub use self::elevation::Elevation;
 use super::Layer;
 use crate::geo::TileId;
-use crate::scene::Encoding;
+use crate::scene::{Encoding, Reads};
 use crate::source::protobuf::{Field, Wire, WireError};
 use crate::source::{Compression, FeatureSet, InflateError, mvt};
 
@@ -67,8 +67,8 @@ pub enum DecodeError {
 pub enum LayerChoice<'a> {
     /// Every key of every layer.
     All,
-    /// These layers, each with these keys.
-    Only(&'a BTreeMap<String, BTreeSet<String>>),
+    /// These layers, each with the keys that are read.
+    Only(&'a BTreeMap<String, Reads>),
 }
 
 /// A decoded vector tile.
@@ -129,9 +129,9 @@ impl DecodeStage {
     }
 
     /// Cuts a tile out of GeoJSON. Its one layer has no name.
-    pub fn geojson(&mut self, set: &FeatureSet, tile: TileId, keys: &BTreeSet<String>) -> Decoded {
+    pub fn geojson(&mut self, set: &FeatureSet, tile: TileId, reads: &Reads) -> Decoded {
         let _span = tracing::debug_span!("decode").entered();
-        Decoded { layers: vec![self.cutter.cut(set, tile, keys)], dropped_features: 0 }
+        Decoded { layers: vec![self.cutter.cut(set, tile, reads)], dropped_features: 0 }
     }
 
     /// Decodes an elevation tile. `None` if it is empty, or none of its pixels has data.

@@ -1,9 +1,7 @@
 //! Keeps a layer's properties as indices, and decodes only the values that a wanted key takes.
 
-use std::collections::BTreeSet;
-
 use super::DecodeError;
-use crate::scene::filter::Value;
+use crate::scene::{Reads, Value};
 use crate::source::mvt;
 use crate::source::protobuf::{Field, Wire, WireError};
 use crate::stage::Layer;
@@ -26,12 +24,12 @@ impl<'a> Properties<'a> {
     pub(super) fn add_key(
         &mut self,
         key: &'a [u8],
-        wanted: Option<&BTreeSet<String>>,
+        wanted: Option<&Reads>,
     ) -> Result<(), DecodeError> {
         if self.keys.len() == MAX_KEYS {
             return Err(DecodeError::TooMany(MAX_KEYS, "keys in a layer"));
         }
-        let is_wanted = wanted.is_none_or(|keys| keys.contains(&*String::from_utf8_lossy(key)));
+        let is_wanted = wanted.is_none_or(|reads| reads.needs_key(&String::from_utf8_lossy(key)));
         let next = self.kept_keys.len() as u32;
         self.keys.push(is_wanted.then(|| *self.kept_keys.entry(key).or_insert(next)));
         Ok(())

@@ -1,12 +1,11 @@
 //! Checks one layer on the wire, and feeds its sound features to mvt-reader in small batches.
 
-use std::collections::BTreeSet;
-
 use super::flatten::Flattener;
 use super::properties::Properties;
 use super::runs::{MAX_COORDINATE, Runs};
 use super::{DecodeError, MAX_FEATURES, MAX_POINTS};
 use crate::geo::Rect;
+use crate::scene::{Reads, Value};
 use crate::source::mvt::{self, GeometryKind};
 use crate::source::protobuf::{Field, Wire, WireError};
 use crate::stage::Layer;
@@ -39,7 +38,7 @@ impl Screen {
         &mut self,
         bytes: &[u8],
         name: &str,
-        keys: Option<&BTreeSet<String>>,
+        keys: Option<&Reads>,
         room: &mut Room,
     ) -> Result<(Layer, u32), DecodeError> {
         let RawLayer { extent, features, mut properties } =
@@ -61,7 +60,7 @@ impl Screen {
             };
             room.points = (room.points.checked_sub(points))
                 .ok_or(DecodeError::TooMany(MAX_POINTS, "points"))?;
-            layer.ids.push(id);
+            layer.ids.push(id.map_or(Value::Null, |id| Value::Number(id as f64)));
             layer.tag_ends.push(layer.tags.len() as u32);
             if self.runs.is_full() {
                 flattener.drain(&mut self.runs, &mut layer.geometry)?;
@@ -84,7 +83,7 @@ impl<'a> RawLayer<'a> {
     fn read(
         bytes: &'a [u8],
         name: &str,
-        keys: Option<&BTreeSet<String>>,
+        keys: Option<&Reads>,
         room: &mut Room,
     ) -> Result<Self, DecodeError> {
         let (mut version, mut extent) = (None, 4096);

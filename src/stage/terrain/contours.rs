@@ -5,9 +5,10 @@ use glam::Vec2;
 use super::Heights;
 use crate::geo::{Isolines, Rect, TILE_EXTENT, TileId};
 use crate::scene::CONTOUR_LAYER;
-use crate::scene::filter::Value;
+use crate::scene::Value;
 use crate::source::mvt::GeometryKind;
 use crate::stage::Layer;
+use crate::stage::layer::LayerBuilder;
 
 /// The height between two lines on a tile of level `z`.
 fn interval_m(z: u8) -> f32 {
@@ -48,17 +49,18 @@ impl ContourTracer {
             self.values.extend(heights.row(y)[left..=left + width].iter().map(in_intervals));
         }
 
-        let mut layer = Layer::new(CONTOUR_LAYER, TILE_EXTENT as u32);
-        layer.keys = vec!["ele".into(), "index".into()];
+        let mut builder = LayerBuilder::new(CONTOUR_LAYER);
         let offset = Vec2::new(left as f32, top as f32) - origin;
         self.isolines.trace(&self.values, width + 1, |level, line| {
-            layer.geometry.push_part(line.iter().map(|&at| (at + offset) * (TILE_EXTENT / span)));
+            let points = line.iter().map(|&at| (at + offset) * (TILE_EXTENT / span));
+            builder.layer.geometry.push_part(points);
             let properties = [
-                Value::Number(f64::from(level) * f64::from(interval_m)),
-                Value::Bool(level % 5 == 0),
+                ("ele", Value::Number(f64::from(level) * f64::from(interval_m))),
+                ("index", Value::Bool(level % 5 == 0)),
             ];
-            layer.end_feature(GeometryKind::Lines, properties.iter().enumerate());
+            builder.end_feature(GeometryKind::Lines, Value::Null, properties);
         });
+        let mut layer = builder.layer;
         layer.bounds = Rect::around(layer.geometry.points());
         layer
     }

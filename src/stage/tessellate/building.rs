@@ -5,7 +5,7 @@ use glam::Vec2;
 use super::writer::Shape;
 use super::{snap, to_i16};
 use crate::geo::Rect;
-use crate::scene::filter::Value;
+use crate::scene::Value;
 use crate::scene::{Building, Height};
 use crate::stage::{AreaVertex, BuildingVertex, Layer};
 
@@ -19,9 +19,7 @@ pub(super) struct HeightReader<'a> {
 impl<'a> HeightReader<'a> {
     pub(super) fn new(building: &Building, layer: &'a Layer) -> Self {
         let bind = |height: &Height| {
-            let index =
-                |key| layer.keys.iter().position(|known| known == key).map(|index| index as u32);
-            (height.keys.iter().filter_map(index).collect(), height.fallback_m)
+            (height.keys.iter().filter_map(|key| layer.key_index(key)).collect(), height.fallback_m)
         };
         Self { layer, sources: [bind(&building.base), bind(&building.height)] }
     }
@@ -29,11 +27,11 @@ impl<'a> HeightReader<'a> {
     /// A feature's base and roof, in metres.
     pub(super) fn of(&self, feature: u32) -> [f32; 2] {
         let read = |&key: &u32| {
-            let [_, value] = self.layer.tags(feature).iter().find(|tag| tag[0] == key)?;
-            let metres = match &self.layer.values[*value as usize] {
+            let value = self.layer.value_index(feature, key)?;
+            let metres = match &self.layer.values[value as usize] {
                 Value::Number(number) => Some(*number as f32),
                 Value::String(text) => text.trim_end_matches('m').trim().parse().ok(),
-                Value::Bool(_) => None,
+                _ => None,
             };
             metres.filter(|metres| metres.is_finite())
         };
