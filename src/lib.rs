@@ -48,7 +48,7 @@ mod host;
 pub use ash;
 pub use frame::TileCounts;
 #[doc(inline)]
-pub use geo::{Camera, CameraError, LonLat, Viewport};
+pub use geo::{Camera, CameraError, LonLat, TileId, Viewport};
 pub use gpu::{DrawCounts, Frame, GpuError, HostDevice, Target, TargetUse};
 pub use host::{Device, Offscreen, Picture, ValidationLog};
 pub use map::{
@@ -59,10 +59,11 @@ pub use map::{
 pub use scene::{
     Address, Altitude, Archive, Blend, Building, Cap, Color, Encoding, Fetch, Filter, Headers,
     Height, Join, Length, Light, Material, Override, Palette, ParseError, PartialCamera, Preset,
-    Renderer, Scene, SceneError, SceneFile, Scheme, Shader, Shape, Sky, Source, SourceKind, Stroke,
-    Style, Terrain, Texture, Theme, Uniform, Uniforms, Width,
+    Provider, Renderer, Scene, SceneError, SceneFile, Scheme, Shader, Shape, Sky, Source,
+    SourceKind, Stroke, Style, Terrain, Texture, Theme, TileProvider, TileRequest, Uniform,
+    Uniforms, Width,
 };
 #[doc(inline)]
 pub use scene::{ExpressionError, ImageName, Property, PropertyValue, Rules};
 #[doc(inline)]
-pub use source::SourceError;
+pub use source::{Network, NetworkSettings, SourceError};

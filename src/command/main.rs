@@ -3,6 +3,7 @@
 mod bench;
 mod check;
 mod inspect;
+mod network_flags;
 mod render;
 mod usage;
 mod view_flags;

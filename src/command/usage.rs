@@ -20,7 +20,10 @@ pub fn tile_cpu_ms() -> Result<f64> {
         let is_main = thread.ends_with(std::process::id().to_string());
         // A thread of the driver may end between the listing and the reading.
         let name = fs::read_to_string(thread.join("comm")).unwrap_or_default();
-        if !is_main && ["hairpin-work\n", "hairpin-io\n", "hairpin-read\n"].contains(&&*name) {
+        if !is_main
+            && ["hairpin-work\n", "hairpin-io\n", "hairpin-read\n", "hairpin-net\n"]
+                .contains(&&*name)
+        {
             nanoseconds += first_number(&fs::read_to_string(thread.join("schedstat"))?)?;
         }
     }

@@ -1,12 +1,14 @@
 //! The scene and the flags that every command that draws has in common.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use hairpin::{
-    Camera, Engine, Error, LonLat, Override, PartialCamera, SceneFile, Settings, Viewport,
+    Camera, Engine, Error, LonLat, Network, Override, PartialCamera, SceneFile, Settings, Viewport,
 };
 
 use crate::Result;
+use crate::network_flags::NetworkFlags;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "View")]
@@ -38,6 +40,8 @@ pub struct ViewFlags {
     /// Change a dotted key of the scene, such as terrain.altitude_scale=2
     #[arg(long = "set", value_name = "KEY=VALUE")]
     overrides: Vec<Override>,
+    #[command(flatten)]
+    network: NetworkFlags,
 }
 
 impl ViewFlags {
@@ -47,16 +51,18 @@ impl ViewFlags {
 
     /// Starts an engine on the scene, and works out the camera.
     pub fn open(&self) -> Result<(Engine, Camera)> {
+        let mut settings = Settings::default();
+        settings.network = Network::new(self.network.settings()?);
+        let read = |scene| SceneFile::read_with(scene, Arc::new(settings.network.clone()));
         let file = self
             .scene
             .as_ref()
-            .map_or_else(|| Ok(SceneFile::demo()), SceneFile::read)?
+            .map_or_else(|| Ok(SceneFile::demo()), read)?
             .with(self.overrides.clone());
-        let mut engine =
-            Engine::new(file.scene()?, Settings::default()).map_err(|error| match error {
-                Error::Scene(error) => file.locate(error).into(),
-                other => other,
-            })?;
+        let mut engine = Engine::new(file.scene()?, settings).map_err(|error| match error {
+            Error::Scene(error) => file.locate(error).into(),
+            other => other,
+        })?;
         let Self { center, zoom, pitch, bearing, .. } = *self;
         let opening = engine.opening_camera(self.viewport())?;
         Ok((engine, PartialCamera { center, zoom, pitch, bearing }.or(opening)))

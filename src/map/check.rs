@@ -4,25 +4,25 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::Inspection;
 use crate::frame::Program;
-use crate::scene::{Scene, SceneError, SceneFile, Source};
-use crate::source::{SourceError, TileSource};
+use crate::scene::{Scene, SceneError, SceneFile, Source, SourceKind};
+use crate::source::{Network, SourceError, TileSource};
 
 /// Reads a scene, compiles its shaders, opens its sources and looks for its layers in them.
 /// Returns every problem that it finds, each at its line. This blocks.
-pub fn check(file: &SceneFile) -> Vec<SceneError> {
+pub fn check(file: &SceneFile, network: &Network) -> Vec<SceneError> {
     let scene = match file.scene() {
         Ok(scene) => scene,
         Err(error) => return vec![error],
     };
-    let mut problems = missing_data(&scene);
+    let mut problems = missing_data(&scene, network);
     problems.extend(Program::new(scene, &Program::default()).err());
     problems.into_iter().map(|problem| file.locate(problem)).collect()
 }
 
-fn missing_data(scene: &Scene) -> Vec<SceneError> {
+fn missing_data(scene: &Scene, network: &Network) -> Vec<SceneError> {
     let (mut problems, mut layers) = (Vec::new(), BTreeMap::new());
     for (name, source) in &scene.sources {
-        match layers_of(source) {
+        match layers_of(source, network) {
             Ok(found) => layers.extend(found.map(|found| (name, found))),
             Err(error) => {
                 let key = if source.data.is_some() { "data" } else { "url" };
@@ -49,10 +49,13 @@ fn missing_data(scene: &Scene) -> Vec<SceneError> {
 
 /// The layers that a source lists, and those in a sample of its tiles. `None` if it is of a kind
 /// that has none.
-fn layers_of(source: &Source) -> Result<Option<BTreeSet<String>>, SourceError> {
-    let open = TileSource::open_blocking(source)?;
-    let has_layers = source.encoding.is_none() && !source.is_geojson();
-    Ok(has_layers.then(|| {
-        Inspection::of_source(&open).layers.into_keys().chain(open.listed_layers()).collect()
-    }))
+fn layers_of(source: &Source, network: &Network) -> Result<Option<BTreeSet<String>>, SourceError> {
+    let open = TileSource::open_blocking(source, network)?;
+    if source.kind != SourceKind::Vector {
+        return Ok(None);
+    }
+    let metadata = open.metadata()?;
+    let listed = metadata["vector_layers"].as_array().into_iter().flatten();
+    let listed = listed.filter_map(|layer| layer["id"].as_str().map(String::from));
+    Ok(Some(Inspection::of_source(&open)?.layers.into_keys().chain(listed).collect()))
 }

@@ -1,6 +1,7 @@
 //! The engine, and its views.
 
 use std::collections::BTreeMap;
+use std::time::Instant;
 
 use super::{Error, FrameReport, Settings, Stats};
 use crate::frame::{Cache, Planner, Program};
@@ -8,6 +9,7 @@ use crate::geo::{Camera, LonLat, Viewport};
 use crate::gpu::{Backend, Frame, HostDevice, ViewImages};
 use crate::pipeline::{Event, Outcome, Pipeline, TileKey};
 use crate::scene::Scene;
+use crate::source::SourceError;
 
 /// Names a view of the engine that made it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -36,6 +38,8 @@ pub struct Engine {
     next_program: Option<Program>,
     settings: Settings,
     uploaded_bytes: u64,
+    /// Since when a call that blocks has seen nothing but failures.
+    stalled_since: Option<Instant>,
 }
 
 impl Engine {
@@ -43,7 +47,7 @@ impl Engine {
     pub fn new(scene: Scene, settings: Settings) -> Result<Self, Error> {
         settings.validate()?;
         let mut engine = Self {
-            cache: Cache::default(),
+            cache: Cache::new(settings.network.clone()),
             pipeline: Pipeline::start(settings.workers).map_err(Error::Threads)?,
             views: BTreeMap::new(),
             backend: None,
@@ -51,6 +55,7 @@ impl Engine {
             next_program: None,
             settings,
             uploaded_bytes: 0,
+            stalled_since: None,
         };
         engine.set_scene(scene).map(|()| engine)
     }
@@ -76,7 +81,7 @@ impl Engine {
     ///
     /// Only what differs is done anew. Colours, dynamic widths, visibility, fog, light and the
     /// terrain's settings build and upload no geometry. After other changes, the old tiles show
-    /// until the new ones are ready. A source that cannot be opened fails the next frames.
+    /// until the new ones are ready. A local source that cannot be opened fails the next frames.
     pub fn set_scene(&mut self, scene: Scene) -> Result<(), Error> {
         self.next_program =
             Some(Program::new(scene, self.next_program.as_ref().unwrap_or(&self.program))?);
@@ -101,10 +106,14 @@ impl Engine {
     }
 
     /// The scene's own camera, with what it leaves open taken from its data.
-    /// Blocks until the sources are open.
+    /// Blocks until the sources are open. A server that is out of reach fails it as it fails
+    /// [`Engine::load`], unless the scene has its own centre and zoom.
     pub fn opening_camera(&mut self, viewport: Viewport) -> Result<Camera, Error> {
         self.switch_program(true)?;
-        while !self.cache.feeds.are_settled() {
+        let own = self.program.scene.camera;
+        let needs_data = own.center.is_none() || own.zoom.is_none();
+        self.stalled_since = None;
+        while self.cache.feeds.is_any_due() || needs_data && !self.cache.feeds.are_settled() {
             self.wait()?;
         }
         self.cache.feeds.check()?;
@@ -112,7 +121,7 @@ impl Engine {
         // Of a world map and a town, the town is what the scene is about.
         let closest =
             data.reduce(|best, next| if next.zoom > best.zoom + 2.0 { next } else { best });
-        Ok(self.program.scene.camera.or(closest.unwrap_or_default()))
+        Ok(own.or(closest.unwrap_or_default()))
     }
 
     /// Adds a view. Its tiles start loading with its first [`Engine::update`] or frame.
@@ -171,10 +180,14 @@ impl Engine {
 
     /// Blocks until the view has all its tiles. Its next frame is then the settled picture, with
     /// no morphing and however many drapes that takes.
+    ///
+    /// It fails if a server stays out of reach for longer than the network's patience. The engine
+    /// goes on trying, and frames can still be drawn.
     pub fn load(&mut self, view: ViewId) -> Result<(), Error> {
         self.backend.as_ref().ok_or(NOT_ATTACHED)?;
         self.switch_program(true)?;
         self.views.get_mut(&view).ok_or(NO_SUCH_VIEW)?.planner.settle();
+        self.stalled_since = None;
         while !self.update(view)? {
             if !self.cache.has_uploads() {
                 self.wait()?;
@@ -225,6 +238,11 @@ impl Engine {
         Ok(self.planner(view)?.landscape(&self.program, &self.cache).screen_to_ground(px.into()))
     }
 
+    /// Why something that a view needs cannot be had just now, as when the network is gone.
+    pub fn outage(&self) -> Option<SourceError> {
+        self.cache.longest_delay().map(|delay| delay.error)
+    }
+
     /// The totals so far.
     pub fn stats(&self) -> Stats {
         Stats {
@@ -266,13 +284,19 @@ impl Engine {
     }
 
     fn wait(&mut self) -> Result<(), Error> {
+        if let Some(delay) = self.cache.longest_delay() {
+            let since = *self.stalled_since.get_or_insert_with(Instant::now);
+            delay.check(since, self.settings.network.settings().patience)?;
+        }
         let ended = || Error::Threads(std::io::ErrorKind::BrokenPipe.into());
         self.take(self.pipeline.wait().ok_or_else(ended)?);
         Ok(())
     }
 
     fn take(&mut self, event: Event) {
+        self.stalled_since.take_if(|_| !matches!(event, Event::Delayed));
         match event {
+            Event::Delayed => {}
             Event::Opened(number, outcome) => self.cache.opened(number, outcome, &self.pipeline),
             Event::Finished(key @ TileKey { source, tile }, version, outcome) => {
                 let problem = match &outcome {

@@ -84,8 +84,8 @@ impl Inspection {
     pub fn of(path: &str) -> Result<Self, Error> {
         let (mut inspection, mut decoder) = (Self::default(), DecodeStage::default());
         let address = Address::from(path);
-        if address.archive().is_some() || is_template(&address) {
-            return Ok(Self::of_source(&TileSource::open_url(path)?));
+        if address.archive().is_some() || is_template(&address) || address.is_remote() {
+            return Ok(Self::of_source(&TileSource::open_url(path)?)?);
         } else {
             let bytes = read_file(path.as_ref(), MAX_TILE_BYTES)
                 .map_err(|error| SourceError::new(path, error))?;
@@ -96,20 +96,23 @@ impl Inspection {
         Ok(inspection)
     }
 
-    pub(super) fn of_source(source: &TileSource) -> Self {
+    pub(super) fn of_source(source: &TileSource) -> Result<Self, SourceError> {
         let mut inspection = Self::default();
-        inspection.add_source(source, &mut DecodeStage::default());
-        inspection
+        inspection.add_source(source, &mut DecodeStage::default()).map(|()| inspection)
     }
 
-    fn add_source(&mut self, source: &TileSource, decoder: &mut DecodeStage) {
+    fn add_source(
+        &mut self,
+        source: &TileSource,
+        decoder: &mut DecodeStage,
+    ) -> Result<(), SourceError> {
         let info = &source.info;
         let holds_images = info.content == Some(Content::Images);
         let bounds = info.bounds.map(|bounds| bounds.to_degrees());
         self.source =
             Some(SourceSummary { holds_images, zooms: [info.min_zoom, info.max_zoom], bounds });
         if holds_images {
-            return;
+            return Ok(());
         }
         let mut candidates = Vec::new();
         for z in info.min_zoom..=info.max_zoom {
@@ -117,9 +120,11 @@ impl Inspection {
             candidates.sort_unstable();
             candidates.dedup();
             let mut found = Vec::new();
-            for tile in candidates.drain(..) {
-                match source.fetch_blocking(tile) {
+            let stored = source.fetch_all_blocking(candidates.clone())?;
+            for (tile, stored) in candidates.drain(..).zip(stored) {
+                match stored {
                     Ok(bytes) => found.extend(bytes.map(|bytes| (tile, bytes))),
+                    Err(error) if error.retry_after.is_some() => return Err(error),
                     Err(_) => self.damaged_tiles += 1,
                 }
             }
@@ -130,6 +135,7 @@ impl Inspection {
                 candidates.extend(tile.children());
             }
         }
+        Ok(())
     }
 
     fn add_tile(

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::scene::{Address, Scene, SceneError, SceneFile};
-use crate::source::Documents;
+use crate::source::Network;
 
 impl Scene {
     /// Reads a TOML scene or a MapLibre style with all that it names but its sources, or makes the
@@ -21,12 +21,12 @@ impl Scene {
 impl SceneFile {
     /// Text, as if it were the file at `address`. Relative paths in it start from there.
     pub fn new(text: impl Into<String>, address: impl Into<Address>) -> Self {
-        Self::new_with(text, address, Arc::new(Documents))
+        Self::new_with(text, address, Arc::new(Network::default()))
     }
 
     /// Reads a scene's text. For a tile archive, that is a scene of all the presets. This blocks.
     pub fn read(address: impl Into<Address>) -> Result<Self, SceneError> {
-        Self::read_with(address, Arc::new(Documents))
+        Self::read_with(address, Arc::new(Network::default()))
     }
 
     /// The built-in demo's text.

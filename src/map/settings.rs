@@ -3,9 +3,10 @@
 use super::Error;
 use crate::frame::DrapeLimits;
 use crate::geo::Viewport;
+use crate::source::Network;
 
 /// How much of the machine an engine may use.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Settings {
     /// The number of threads that run the stages. The default is one a core, up to four.
@@ -20,6 +21,8 @@ pub struct Settings {
     /// The most drapes that one frame of one view redraws. The others keep their old content, or
     /// borrow their parent's, until their turn comes. Ground that would be bare does not wait.
     pub drapes_per_frame: usize,
+    /// The connections and the disk cache for sources on servers.
+    pub network: Network,
 }
 
 impl Default for Settings {
@@ -30,6 +33,7 @@ impl Default for Settings {
             upload_bytes_per_frame: 4 << 20,
             drape_bytes: 256 << 20,
             drapes_per_frame: 6,
+            network: Network::default(),
         }
     }
 }

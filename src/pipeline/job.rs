@@ -1,14 +1,13 @@
 //! What goes into the pipeline, what travels through it, and what comes out.
 
-use std::sync::atomic::{AtomicU32, Ordering};
-use std::sync::{Arc, Weak};
+use std::sync::{Arc, Mutex};
 
 use crossbeam::channel::Sender;
-use tokio::sync::OwnedSemaphorePermit;
+use tokio_util::sync::CancellationToken;
 
 use super::Supply;
 use crate::geo::TileId;
-use crate::source::{SourceError, TileSource};
+use crate::source::{Delay, Pass, Priority, SourceError, TileSource, locked};
 use crate::stage::{TerrainTile, TileMeshes};
 
 /// The caller's name for a source.
@@ -48,45 +47,75 @@ pub enum Event {
     Opened(u64, Result<TileSource, SourceError>),
     /// A tile has ended. The number is the version of the [`Supply`] that it came from.
     Finished(TileKey, u64, Outcome),
+    /// Some [`Ticket::delay`] has changed.
+    Delayed,
 }
 
 /// Keeps a request alive, and holds its priority.
 #[derive(Debug)]
-pub struct Ticket(Arc<AtomicU32>);
+pub struct Ticket(pub(super) Arc<Stub>);
+
+/// What a ticket shares with its request.
+#[derive(Debug, Default)]
+pub(super) struct Stub {
+    pub(super) priority: Priority,
+    delay: Mutex<Option<Delay>>,
+    cancellation: CancellationToken,
+}
 
 impl Ticket {
     pub(super) fn new(priority: f32) -> Self {
-        Self(Arc::new(priority.to_bits().into()))
+        Self(Arc::new(Stub { priority: Priority::new(priority), ..Stub::default() }))
     }
 
     /// Moves the request within the backlog.
     pub fn set_priority(&self, priority: f32) {
-        self.0.store(priority.to_bits(), Ordering::Relaxed);
+        self.0.priority.set(priority);
+    }
+
+    /// The last failure, if there has been one that may pass. The request goes on.
+    pub fn delay(&self) -> Option<Delay> {
+        locked(&self.0.delay).clone()
+    }
+
+    /// Whether it has a [`Ticket::delay`].
+    pub fn is_delayed(&self) -> bool {
+        locked(&self.0.delay).is_some()
+    }
+}
+
+impl Drop for Ticket {
+    fn drop(&mut self) {
+        self.0.cancellation.cancel();
+    }
+}
+
+impl Stub {
+    pub(super) fn is_cancelled(&self) -> bool {
+        self.cancellation.is_cancelled()
+    }
+
+    pub(super) fn set_delay(&self, delay: Delay) {
+        *locked(&self.delay) = Some(delay);
+    }
+
+    /// Starts a task that is dropped when the ticket is.
+    pub(super) fn spawn(&self, task: impl Future<Output = ()> + Send + 'static) {
+        tokio::spawn(self.cancellation.clone().run_until_cancelled_owned(task));
     }
 }
 
 pub(super) struct Request {
     pub(super) key: TileKey,
     pub(super) supply: Supply,
-    ticket: Weak<AtomicU32>,
-}
-
-impl Request {
-    pub(super) fn new(key: TileKey, supply: Supply, ticket: &Ticket) -> Self {
-        Self { key, supply, ticket: Arc::downgrade(&ticket.0) }
-    }
-
-    /// `None` once the request has been cancelled.
-    pub(super) fn priority(&self) -> Option<f32> {
-        Some(f32::from_bits(self.ticket.upgrade()?.load(Ordering::Relaxed)))
-    }
+    pub(super) stub: Arc<Stub>,
 }
 
 /// An admitted request. Dropping it makes room for the next.
 pub(super) struct Job {
     pub(super) request: Request,
     pub(super) report: Sender<Event>,
-    pub(super) _room: OwnedSemaphorePermit,
+    pub(super) _room: Pass,
 }
 
 impl Job {

@@ -8,6 +8,9 @@
 //! Each stage has a bounded lock-free queue. A queue cannot reorder, so the backlog and its
 //! priorities stay with the scheduler, which admits only as many tiles as one queue holds. A push
 //! therefore never finds a queue full, and no thread ever blocks on one.
+//!
+//! A request whose source fails for a passing reason stays with the scheduler, which tries again
+//! until the request is cancelled.
 
 mod job;
 mod queues;
@@ -27,6 +30,7 @@ use self::queues::Queues;
 use self::scheduler::Order;
 pub use self::supply::{Supply, Work};
 use crate::scene::Source;
+use crate::source::{Network, Turnstile};
 
 /// Enough that a worker always finds its next tile already fetched.
 const TILES_PER_WORKER: usize = 2;
@@ -50,6 +54,7 @@ impl Pipeline {
         // Workers park on the bell, and end when the scheduler drops it.
         let (bell, rings) = channel::bounded(workers);
         let runtime = tokio::runtime::Builder::new_current_thread()
+            .enable_time()
             .thread_name("hairpin-read")
             .max_blocking_threads(workers)
             .thread_keep_alive(std::time::Duration::from_secs(24 * 3600))
@@ -60,20 +65,24 @@ impl Pipeline {
             let (queues, rings) = (queues.clone(), rings.clone());
             threads.push(spawn("hairpin-work", move || worker::run(&queues, &rings))?);
         }
-        let scheduler = scheduler::Scheduler { queues, bell, report, capacity };
+        let scheduler =
+            scheduler::Scheduler { queues, bell, report, room: Turnstile::new(capacity) };
         threads.push(spawn("hairpin-io", move || runtime.block_on(scheduler.run(backlog)))?);
         Ok(Self { requests: Some(requests), unsent: Vec::new(), events, threads })
     }
 
-    /// Has a source opened. An [`Event::Opened`] with this number follows.
-    pub fn open(&self, number: u64, source: Source) {
-        self.send(Order::Open(number, source));
+    /// Has a source opened. An [`Event::Opened`] with this number follows, unless the ticket is
+    /// dropped.
+    pub fn open(&self, number: u64, source: Source, network: Network) -> Ticket {
+        let ticket = Ticket::new(0.0);
+        self.send(Order::Open(number, source.into(), network, ticket.0.clone()));
+        ticket
     }
 
     /// Asks for a tile; the lowest priority goes first. Dropping the ticket cancels the request.
     pub fn request(&mut self, key: TileKey, supply: &Supply, priority: f32) -> Ticket {
         let ticket = Ticket::new(priority);
-        self.unsent.push(Request::new(key, supply.clone(), &ticket));
+        self.unsent.push(Request { key, supply: supply.clone(), stub: ticket.0.clone() });
         ticket
     }
 

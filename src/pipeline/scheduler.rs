@@ -1,18 +1,21 @@
-//! Opens sources, holds the backlog, and fetches its most urgent tile whenever there is room.
+//! Opens sources and fetches tiles, each as a task that lasts until its ticket is dropped.
+//!
+//! The backlog is the line at a turnstile, which lets the most urgent tile on to the workers
+//! whenever there is room.
 
 use std::sync::Arc;
 
 use crossbeam::channel::Sender;
-use tokio::sync::{Semaphore, mpsc};
+use tokio::sync::mpsc;
 use tracing::Instrument;
 
-use super::job::{Event, Job, Outcome, Request};
+use super::job::{Event, Job, Outcome, Request, Stub};
 use super::queues::{Queues, Step};
 use crate::scene::Source;
-use crate::source::TileSource;
+use crate::source::{Network, SourceError, TileSource, Turnstile, persevere};
 
 pub(super) enum Order {
-    Open(u64, Source),
+    Open(u64, Box<Source>, Network, Arc<Stub>),
     Load(Vec<Request>),
 }
 
@@ -21,60 +24,57 @@ pub(super) struct Scheduler {
     /// Wakes a parked worker.
     pub(super) bell: Sender<()>,
     pub(super) report: Sender<Event>,
-    /// How many tiles may be between the backlog and the finish.
-    pub(super) capacity: usize,
+    /// Limits the tiles between the backlog and the finish.
+    pub(super) room: Turnstile,
 }
 
 impl Scheduler {
     /// Runs until the sender of `orders` is dropped.
     pub(super) async fn run(self, mut orders: mpsc::UnboundedReceiver<Order>) {
         let scheduler = Arc::new(self);
-        let room = Arc::new(Semaphore::new(scheduler.capacity));
-        let mut backlog = Vec::new();
-        while let Ok(permit) = room.clone().acquire_owned().await {
-            let Some(request) = scheduler.most_urgent(&mut backlog, &mut orders).await else {
-                return;
-            };
-            let span = tracing::debug_span!("fetch", tile = %request.key.tile);
-            let job = Job { request, report: scheduler.report.clone(), _room: permit };
-            tokio::spawn(scheduler.clone().fetch(job).instrument(span));
-        }
-    }
-
-    /// Waits for a request that has not been cancelled. `None` once the pipeline is dropped.
-    async fn most_urgent(
-        &self,
-        backlog: &mut Vec<Request>,
-        orders: &mut mpsc::UnboundedReceiver<Order>,
-    ) -> Option<Request> {
-        while !orders.is_closed() {
-            while let Ok(order) = orders.try_recv() {
-                self.take(order, backlog);
-            }
-            backlog.retain(|request| request.priority().is_some());
-            let ranked = backlog.iter().enumerate().filter_map(|(i, r)| Some((i, r.priority()?)));
-            match ranked.min_by(|a, b| a.1.total_cmp(&b.1)) {
-                Some((index, _)) => return Some(backlog.swap_remove(index)),
-                None => self.take(orders.recv().await?, backlog),
-            }
-        }
-        None
-    }
-
-    fn take(&self, order: Order, backlog: &mut Vec<Request>) {
-        match order {
-            Order::Load(requests) => backlog.extend(requests),
-            Order::Open(number, source) => {
-                let report = self.report.clone();
-                tokio::spawn(async move {
-                    _ = report.send(Event::Opened(number, TileSource::open(source).await))
-                });
+        while let Some(order) = orders.recv().await {
+            match order {
+                Order::Open(number, source, network, stub) => {
+                    stub.spawn(scheduler.clone().open(number, source, network, stub.clone()));
+                }
+                Order::Load(requests) => {
+                    // The first ones find room without standing in line.
+                    let ranked = |request: Request| (request.stub.priority.get(), request);
+                    let mut requests: Vec<_> = requests.into_iter().map(ranked).collect();
+                    requests.sort_by(|a, b| a.0.total_cmp(&b.0));
+                    for (_, request) in requests {
+                        let span = tracing::debug_span!("fetch", tile = %request.key.tile);
+                        request
+                            .stub
+                            .clone()
+                            .spawn(scheduler.clone().load(request).instrument(span));
+                    }
+                }
             }
         }
     }
 
-    async fn fetch(self: Arc<Self>, job: Job) {
-        match job.request.supply.fetch(job.request.key.tile).await {
+    async fn open(
+        self: Arc<Self>,
+        number: u64,
+        source: Box<Source>,
+        network: Network,
+        stub: Arc<Stub>,
+    ) {
+        let outcome = self.persevere(&stub, || TileSource::open(&source, &network)).await;
+        _ = self.report.send(Event::Opened(number, outcome));
+    }
+
+    /// A local tile is read when there is room for it. Any other takes its room once it has come,
+    /// so that a slow server holds up nothing else.
+    async fn load(self: Arc<Self>, request: Request) {
+        let Request { key, supply, stub } = &request;
+        let enter = || self.room.enter(&stub.priority);
+        let early = if supply.source.is_remote() { None } else { Some(enter().await) };
+        let fetched = self.persevere(stub, || supply.fetch(key.tile, &stub.priority)).await;
+        let _room = if let Some(room) = early { room } else { enter().await };
+        let job = Job { request, report: self.report.clone(), _room };
+        match fetched {
             Ok(Some(fetched)) => {
                 self.queues.push(job, Step::Decode(fetched));
                 // A full bell already has a ring for every worker.
@@ -83,5 +83,22 @@ impl Scheduler {
             Ok(None) => job.finish(Outcome::Absent),
             Err(error) => job.finish(Outcome::Damaged(error.cause)),
         }
+    }
+
+    /// Never gives up on a failure that may pass, but lets the ticket's holder know of it.
+    async fn persevere<T, F: Future<Output = Result<T, SourceError>>>(
+        &self,
+        stub: &Stub,
+        attempt: impl FnMut() -> F,
+    ) -> Result<T, SourceError> {
+        let on_delay = |delay| {
+            stub.set_delay(delay);
+            // Any event wakes the engine, and these must not pile up while it is not drawing.
+            if self.report.is_empty() {
+                _ = self.report.send(Event::Delayed);
+            }
+            Ok(())
+        };
+        persevere(attempt, on_delay).await
     }
 }

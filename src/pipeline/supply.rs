@@ -1,12 +1,13 @@
 //! An open source together with what is to be made of it, and what must be fetched for one tile.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use foldhash::HashMap;
+use futures_util::future::join_all;
 
 use crate::geo::TileId;
 use crate::scene::Encoding;
-use crate::source::{FeatureSet, SourceError, SourceInfo, TileSource};
+use crate::source::{FeatureSet, Priority, SourceError, SourceInfo, TileSource, locked};
 use crate::stage::{Recipe, Rim};
 
 /// The level from which contours have their closest spacing.
@@ -90,7 +91,11 @@ impl Supply {
     /// The source's tile from which a tile is made, and its bytes. Contours start one level up,
     /// which has a cell for every four pixels or so. They take whichever ancestor there is, so that
     /// they keep their spacing where the terrain falls back on it.
-    async fn stored(&self, tile: TileId) -> Result<Option<(TileId, Vec<u8>)>, SourceError> {
+    async fn stored(
+        &self,
+        tile: TileId,
+        priority: &Priority,
+    ) -> Result<Option<(TileId, Vec<u8>)>, SourceError> {
         let info = &self.source.info;
         let levels = match self.work {
             Work::Contours(..) => {
@@ -99,7 +104,7 @@ impl Supply {
             _ => tile.z..=tile.z,
         };
         for tile in levels.rev().map(|z| tile.ancestor(z)) {
-            if let Some(bytes) = self.source.fetch(tile).await? {
+            if let Some(bytes) = self.source.fetch(tile, priority).await? {
                 return Ok(Some((tile, bytes)));
             }
         }
@@ -107,44 +112,56 @@ impl Supply {
     }
 
     /// `None` if the tile is absent.
-    pub(super) async fn fetch(&self, tile: TileId) -> Result<Option<Fetched>, SourceError> {
+    pub(super) async fn fetch(
+        &self,
+        tile: TileId,
+        priority: &Priority,
+    ) -> Result<Option<Fetched>, SourceError> {
         if let Some(features) = self.source.features() {
             return Ok(Some(Fetched::GeoJson(features.clone())));
         }
-        let Some((tile, bytes)) = self.stored(tile).await? else { return Ok(None) };
+        let Some((tile, bytes)) = self.stored(tile, priority).await? else { return Ok(None) };
         if self.work.encoding().is_none() {
             return Ok(Some(Fetched::Vector(bytes)));
         }
+        let neighbours = (0..9).map(|index| {
+            let neighbour = tile.neighbour(index % 3 - 1, index / 3 - 1).filter(|_| index != 4);
+            self.neighbour(neighbour, priority)
+        });
+        // All are waited for, so that those that come are at hand for the next attempt.
         let mut around = Box::new([const { Neighbour::Known(None) }; 9]);
-        for (index, slot) in (0..).zip(around.iter_mut()) {
-            let neighbour = tile.neighbour(index % 3 - 1, index / 3 - 1);
-            let Some(neighbour) =
-                neighbour.filter(|&tile| index != 4 && self.source.info.may_have(tile))
-            else {
-                continue;
-            };
-            *slot = match self.known_rim(neighbour) {
-                Some(rim) => Neighbour::Known(rim),
-                None => Neighbour::Fetched(
-                    neighbour,
-                    self.source.fetch(neighbour).await.ok().flatten().unwrap_or_default(),
-                ),
-            };
+        for (slot, neighbour) in around.iter_mut().zip(join_all(neighbours).await) {
+            *slot = neighbour?;
         }
         Ok(Some(Fetched::Elevation(tile, bytes, around)))
     }
 
-    fn rims(&self) -> MutexGuard<'_, RimMemory> {
-        self.rims.lock().unwrap_or_else(PoisonError::into_inner)
+    /// Fails if the neighbour may yet come: a tile made without it would keep its seam.
+    async fn neighbour(
+        &self,
+        tile: Option<TileId>,
+        priority: &Priority,
+    ) -> Result<Neighbour, SourceError> {
+        let Some(tile) = tile.filter(|&tile| self.source.info.may_have(tile)) else {
+            return Ok(Neighbour::Known(None));
+        };
+        if let Some(rim) = self.known_rim(tile) {
+            return Ok(Neighbour::Known(rim));
+        }
+        match self.source.fetch(tile, priority).await {
+            Ok(bytes) => Ok(Neighbour::Fetched(tile, bytes.unwrap_or_default())),
+            Err(error) if error.retry_after.is_some() => Err(error),
+            Err(_) => Ok(Neighbour::Known(None)),
+        }
     }
 
     /// The outer `None` means not known, and the inner one known to be missing.
     pub(super) fn known_rim(&self, tile: TileId) -> Option<Option<Arc<Rim>>> {
-        self.rims().get(&tile).cloned()
+        locked(&self.rims).get(&tile).cloned()
     }
 
     pub(super) fn remember_rim(&self, tile: TileId, rim: Option<Rim>) -> Option<Arc<Rim>> {
-        let (mut rims, rim) = (self.rims(), rim.map(Arc::new));
+        let (mut rims, rim) = (locked(&self.rims), rim.map(Arc::new));
         if rims.len() >= MAX_RIMS {
             rims.clear();
         }

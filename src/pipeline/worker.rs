@@ -30,7 +30,7 @@ pub(super) fn run(queues: &Queues, bell: &Receiver<()>) {
     let mut stages = Stages::default();
     while bell.recv().is_ok() {
         while let Some((job, step)) = queues.pop() {
-            if job.request.priority().is_none() {
+            if job.request.stub.is_cancelled() {
                 continue;
             }
 

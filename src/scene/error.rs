@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use super::secrets::{masked, masked_addresses};
+
 /// How many characters of a line an error quotes.
 const EXCERPT_CHARS: usize = 100;
 
@@ -16,7 +18,7 @@ pub struct ParseError {
 
 impl ParseError {
     pub(super) fn new(message: impl Into<String>) -> Self {
-        Self { message: message.into(), offset: 0 }
+        Self { message: masked_addresses(&message.into()), offset: 0 }
     }
 
     pub(super) fn at(self, offset: usize) -> Self {
@@ -62,7 +64,7 @@ pub enum SceneError {
 
 impl SceneError {
     pub(crate) fn value(key: impl Into<String>, message: impl ToString) -> Self {
-        Self::Value { key: key.into(), message: message.to_string() }
+        Self::Value { key: key.into(), message: masked_addresses(&message.to_string()) }
     }
 
     /// A mistake at a byte of a file's text.
@@ -71,13 +73,14 @@ impl SceneError {
         let line_start = before.rfind('\n').map_or(0, |newline| newline + 1);
         let column = before[line_start..].chars().count();
         let line = text[line_start..].split(['\r', '\n']).next().unwrap_or_default();
+        let line = masked(&text[..line_start], line);
         let skipped = if column < EXCERPT_CHARS { 0 } else { column - EXCERPT_CHARS / 2 };
         Self::File {
             path: path.into(),
             line: before.matches('\n').count() + 1,
             column: column + 1,
             excerpt: line.chars().skip(skipped).take(EXCERPT_CHARS).collect(),
-            message: message.into(),
+            message: masked_addresses(message),
         }
     }
 

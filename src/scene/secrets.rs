@@ -43,3 +43,62 @@ pub(super) fn without_secrets(url: &str) -> String {
     let host_at = rest.split('/').next().and_then(|authority| authority.rfind('@'));
     format!("{scheme}://{}", &rest[host_at.map_or(0, |at| at + 1)..])
 }
+
+/// Text with the queries and user info of the addresses in it masked, as parsers' messages need.
+/// Masking keeps the number of characters, so columns still count.
+pub(super) fn masked_addresses(text: &str) -> String {
+    let mask_one = |word: &str| {
+        let query = word.find('?').filter(|&at| word[at..].contains('=') || word.contains("://"));
+        let (path, query) = word.split_at(query.map_or(word.len(), |at| at + 1));
+        let host = path.rfind("://").map_or(path.len(), |at| at + 3);
+        let user = path[host..].split('/').next().and_then(|authority| authority.rfind('@'));
+        let end = query.trim_end_matches(is_boundary).len();
+        starred(path, host..host + user.unwrap_or(0)) + &starred(query, 0..end)
+    };
+    text.split_inclusive(is_boundary).map(mask_one).collect()
+}
+
+fn is_boundary(c: char) -> bool {
+    c.is_whitespace() || "\"'`".contains(c)
+}
+
+/// A line of a scene or a style, with headers' values masked too. `before` is the text above it.
+pub(super) fn masked(before: &str, line: &str) -> String {
+    let last_table = before.lines().rfind(|line| line.trim_start().starts_with('['));
+    let is_open = |(_, rest): (&str, &str)| rest.contains('{') && !rest.contains('}');
+    let is_among_headers = last_table.is_some_and(|table| table.contains(".headers"))
+        || before.rsplit_once("headers").is_some_and(is_open);
+    let mask_values = |(index, part): (usize, &str)| {
+        let start = if index == 0 && is_among_headers { Some(0) } else { part.find("headers") };
+        let start = start.and_then(|start| Some(start + part[start..].find(['=', ':'])? + 1));
+        starred(part, start.map_or(0..0, |start| start..part.trim_end_matches('}').len()))
+    };
+    masked_addresses(line).split_inclusive('}').enumerate().map(mask_values).collect()
+}
+
+fn starred(text: &str, secret: std::ops::Range<usize>) -> String {
+    text.char_indices().map(|(at, c)| if secret.contains(&at) { '*' } else { c }).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_quoted_line_keeps_all_but_its_secrets() {
+        for (before, line, expected) in [
+            (
+                "",
+                "url = 'https://me:pw@host/a?key=é1' # b",
+                "url = 'https://*****@host/a?******' # b",
+            ),
+            ("", "headers = { Key = 'abc' }", "headers =***************}"),
+            ("", "headers.Key = 'abc", "headers.Key =*****"),
+            ("[source.a.headers]\n", "Key = 'abc'", "Key =******"),
+            ("[source.a.headers]\n[sky]\n", "sky = 'red'", "sky = 'red'"),
+            ("\"headers\": {\n", "\"Key\": \"abc\"", "\"Key\":******"),
+        ] {
+            assert_eq!(masked(before, line), expected);
+        }
+    }
+}

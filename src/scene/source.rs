@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde::Deserialize;
 
-use super::{Address, Headers};
+use super::{Address, Headers, Provider, TileProvider};
 
 /// What a source holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
@@ -62,7 +62,8 @@ pub enum Altitude {
     Ignore,
 }
 
-/// A pyramid of tiles, or GeoJSON that is cut into one. It has one of `url`, `tiles` and `data`.
+/// A pyramid of tiles, or GeoJSON that is cut into one. It has one of `url`, `tiles`, `data` and
+/// `provider`.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(from = "super::source_keys::SourceKeys")]
 #[non_exhaustive]
@@ -75,6 +76,8 @@ pub struct Source {
     pub tiles: Vec<Address>,
     /// GeoJSON text.
     pub data: Option<Arc<String>>,
+    /// The host, which gives the tiles.
+    pub provider: Option<Provider>,
     /// For GeoJSON, what a line's third coordinate means.
     pub altitude: Altitude,
     /// The shallowest level to read, if not the one that the source states.
@@ -111,6 +114,7 @@ impl Source {
             url: None,
             tiles: Vec::new(),
             data: None,
+            provider: None,
             altitude: Altitude::default(),
             min_zoom: None,
             max_zoom: None,
@@ -153,6 +157,11 @@ impl Source {
     /// Tiles from several templates, which share the requests.
     pub fn tiles(kind: SourceKind, templates: impl IntoIterator<Item: Into<Address>>) -> Self {
         Self { tiles: templates.into_iter().map(Into::into).collect(), ..Self::of_kind(kind) }
+    }
+
+    /// Tiles from the host, of levels 0 to 22 unless set.
+    pub fn provided(kind: SourceKind, provider: Arc<dyn TileProvider>) -> Self {
+        Self { provider: Some(Provider(provider)), ..Self::of_kind(kind) }
     }
 
     /// Sets what a GeoJSON line's third coordinate means.
@@ -213,6 +222,10 @@ impl Source {
 
     pub(crate) fn is_geojson(&self) -> bool {
         self.kind == SourceKind::GeoJson
+    }
+
+    pub(crate) fn is_remote(&self) -> bool {
+        self.addresses().any(Address::is_remote)
     }
 
     /// All the addresses that it names.

@@ -56,7 +56,7 @@ impl From<SourceKeys> for Source {
 
 impl Source {
     /// The deepest level of a template that does not state one, as in MapLibre.
-    pub(crate) const DEFAULT_MAX_ZOOM: u8 = 22;
+    const DEFAULT_MAX_ZOOM: u8 = 22;
 
     /// One of the `sources` of the MapLibre style at `document`, with MapLibre's defaults. `None`
     /// if its type is not supported.
@@ -115,10 +115,14 @@ impl Source {
         })
     }
 
+    pub(crate) fn levels_or_default(&self) -> (u8, u8) {
+        let min = self.min_zoom.unwrap_or(0);
+        (min, self.max_zoom.unwrap_or(Self::DEFAULT_MAX_ZOOM.max(min)))
+    }
+
     /// States the levels that MapLibre asks a template for, so that they are not looked for.
     pub(crate) fn with_default_levels(self) -> Self {
-        let min = self.min_zoom.unwrap_or(0);
-        let max = self.max_zoom.unwrap_or(Self::DEFAULT_MAX_ZOOM.max(min));
+        let (min, max) = self.levels_or_default();
         self.min_zoom(min).max_zoom(max)
     }
 }

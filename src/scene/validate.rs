@@ -47,11 +47,12 @@ impl Rules {
     }
 
     fn source(&self, source: &Source) -> Checked {
-        let places = [source.url.is_some(), !source.tiles.is_empty(), source.data.is_some()];
-        let has_one = places.into_iter().filter(|&is_set| is_set).count() == 1;
+        let has_tiles = [!source.tiles.is_empty(), source.provider.is_some()];
+        let places = [[source.url.is_some(), source.data.is_some()], has_tiles];
+        let has_one = places.into_iter().flatten().filter(|&is_set| is_set).count() == 1;
         self.require(has_one, "url", "a source needs one of `url`, `tiles` and GeoJSON `data`")?;
         let fits =
-            if source.is_geojson() { source.tiles.is_empty() } else { source.data.is_none() };
+            if source.is_geojson() { has_tiles == [false; 2] } else { source.data.is_none() };
         self.require(fits, "kind", "GeoJSON has no `tiles`, and only GeoJSON has `data`")?;
         self.require(
             (source.kind == SourceKind::Elevation) == source.encoding.is_some(),

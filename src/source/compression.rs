@@ -11,9 +11,9 @@ pub enum InflateError {
     /// The stream is cut off or corrupt.
     #[error("its {0} stream is damaged ({1})")]
     Damaged(Compression, std::io::Error),
-    /// The stream is longer than [`MAX_TILE_BYTES`].
-    #[error("it inflates to more than {} MiB", MAX_TILE_BYTES >> 20)]
-    TooLarge,
+    /// The stream is longer than this many bytes.
+    #[error("it inflates to more than {} MiB", .0 >> 20)]
+    TooLarge(usize),
 }
 
 /// How a tile is compressed.
@@ -50,6 +50,15 @@ impl Compression {
         stored: &'a [u8],
         scratch: &'a mut Vec<u8>,
     ) -> Result<&'a [u8], InflateError> {
+        self.inflate_up_to(MAX_TILE_BYTES, stored, scratch)
+    }
+
+    pub(super) fn inflate_up_to<'a>(
+        self,
+        max_bytes: usize,
+        stored: &'a [u8],
+        scratch: &'a mut Vec<u8>,
+    ) -> Result<&'a [u8], InflateError> {
         let damaged = |cause| InflateError::Damaged(self, cause);
         let reader: Box<dyn Read> = match self {
             Self::None => return Ok(stored),
@@ -58,11 +67,10 @@ impl Compression {
             Self::Zstd => Box::new(zstd::Decoder::with_buffer(stored).map_err(damaged)?),
         };
         scratch.clear();
-        let length =
-            reader.take(MAX_TILE_BYTES as u64 + 1).read_to_end(scratch).map_err(damaged)?;
-        if length > MAX_TILE_BYTES {
+        let length = reader.take(max_bytes as u64 + 1).read_to_end(scratch).map_err(damaged)?;
+        if length > max_bytes {
             *scratch = Vec::new();
-            return Err(InflateError::TooLarge);
+            return Err(InflateError::TooLarge(max_bytes));
         }
         Ok(scratch)
     }
@@ -88,7 +96,7 @@ mod tests {
         let bomb = zstd::encode_all(std::io::repeat(0).take(200 << 20), 1).unwrap();
         let mut scratch = Vec::new();
         let result = Compression::of_tile(&bomb, None).inflate(&bomb, &mut scratch);
-        assert!(matches!(result, Err(InflateError::TooLarge)));
+        assert!(matches!(result, Err(InflateError::TooLarge(MAX_TILE_BYTES))));
         assert_eq!(scratch.capacity(), 0);
     }
 }

@@ -1,12 +1,12 @@
 //! MBTiles: tiles in SQLite. Its rows count from the south.
 
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use rusqlite::{Connection, OpenFlags, OptionalExtension};
 use serde_json::{Map, Value as Json};
 
-use super::{Container, Content, MAX_TILE_BYTES, SourceError, SourceInfo};
+use super::{Container, Content, MAX_TILE_BYTES, SourceError, SourceInfo, locked};
 use crate::geo::{Bounds, LonLat, TileId};
 
 pub(super) struct MbTiles {
@@ -67,7 +67,7 @@ fn read_info(connection: &Connection) -> rusqlite::Result<SourceInfo> {
 
 impl Container for MbTiles {
     fn metadata(&self) -> Json {
-        let connection = self.connection.lock().unwrap_or_else(PoisonError::into_inner);
+        let connection = locked(&self.connection);
         let layers =
             metadata(&connection, "json").and_then(|json| serde_json::from_str(&json).ok());
         let mut all: Map<_, _> = layers.unwrap_or_default();
@@ -83,7 +83,7 @@ impl Container for MbTiles {
                      WHERE zoom_level = ?1 AND tile_column = ?2 AND tile_row = ?3";
         // A tile whose data is NULL exists, and is empty.
         let data = |row: &rusqlite::Row| row.get(0).map(Option::unwrap_or_default);
-        let connection = self.connection.lock().unwrap_or_else(PoisonError::into_inner);
+        let connection = locked(&self.connection);
         connection
             .prepare_cached(query)
             .and_then(|mut statement| statement.query_row((z, x, y), data).optional())

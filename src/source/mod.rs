@@ -1,66 +1,65 @@
-//! Reads the bytes of tiles from archives, folders and the demo's generator, and GeoJSON.
+//! Reads the bytes of tiles from archives, folders, servers, the host and the demo's generator,
+//! and GeoJSON.
 //!
 //! A source answers with a tile's bytes as they are stored, or with `None` where it has no tile.
 //! Inflating them is the decode stage's work. Everything here is `async` and runs on tokio, with
-//! the blocking calls on its blocking threads.
+//! the blocking calls on its blocking threads. Each call is one attempt: [`persevere`] repeats it.
 
 mod compression;
 mod demo;
 mod documents;
+mod error;
+mod flights;
 mod folder;
 mod geojson;
 mod info;
 mod mbtiles;
 pub mod mvt;
 pub mod mvt_writer;
+mod net;
+mod open;
 mod pmtiles;
 pub mod protobuf;
+mod provided;
 mod template;
 mod tilejson;
+mod turnstile;
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use serde_json::Value as Json;
+use tokio_util::task::AbortOnDropHandle;
 
 pub use self::geojson::{Feature, FeatureSet};
 pub use compression::{Compression, InflateError, MAX_TILE_BYTES};
-pub use documents::{Documents, read_file};
+pub use documents::read_file;
+pub use error::{Delay, SourceError, persevere, with_patience};
 pub use info::{Content, SourceInfo};
+pub use net::{Network, NetworkSettings};
 pub use template::is_template;
+pub use turnstile::{Pass, Priority, Turnstile};
 
-use self::mbtiles::MbTiles;
-use self::pmtiles::PmTiles;
-use self::template::Templates;
 use crate::geo::TileId;
-use crate::scene::{Address, Archive, Source};
 
-/// A source that cannot be opened, or a tile that cannot be read from it.
-#[derive(Clone, Debug, thiserror::Error)]
-#[error("{place}: {cause}")]
-pub struct SourceError {
-    /// The file, folder or address.
-    pub place: String,
-    /// What is wrong with it.
-    pub cause: String,
-}
+/// A tile's bytes as they are stored, or `None` if the source has no such tile.
+pub type Stored = Result<Option<Vec<u8>>, SourceError>;
 
-impl SourceError {
-    pub(crate) fn new(place: impl ToString, cause: impl ToString) -> Self {
-        Self { place: place.to_string(), cause: cause.to_string() }
-    }
-}
-
-/// A container of tiles. Its calls block.
+/// A local container of tiles. Its calls block.
 trait Container: Send + Sync {
-    fn read(&self, tile: TileId) -> Result<Option<Vec<u8>>, SourceError>;
+    fn read(&self, tile: TileId) -> Stored;
 
-    /// The JSON in which the container lists its `vector_layers`, if it has any.
-    fn metadata(&self) -> serde_json::Value {
-        serde_json::Value::Null
+    /// What it says about itself, with the keys of TileJSON.
+    fn metadata(&self) -> Json {
+        Json::Null
     }
 }
 
 #[derive(Clone)]
 enum Store {
-    Tiles(Arc<dyn Container>),
+    Local(Arc<dyn Container>),
+    PmTiles(Arc<pmtiles::PmTiles>),
+    Server(Arc<(template::Templates, net::Link, net::Role)>),
+    Provided(Arc<provided::Provided>),
     Features(Arc<FeatureSet>),
 }
 
@@ -68,96 +67,90 @@ enum Store {
 #[derive(Clone)]
 pub struct TileSource {
     store: Store,
+    network: Network,
+    tilejson: Option<Arc<Json>>,
     /// What the source says about itself, with its levels narrowed to the scene's.
     pub info: SourceInfo,
 }
 
 impl TileSource {
-    /// Opens a source of a scene.
-    pub async fn open(source: Source) -> Result<Self, SourceError> {
-        blocking(move || Self::open_blocking(&source)).await
-    }
-
-    /// Opens a source without a runtime, for callers that may block.
-    pub fn open_blocking(source: &Source) -> Result<Self, SourceError> {
-        let mut opened = Self::open_any(source)?;
-        let place = source.addresses().next().map_or("GeoJSON data".into(), Address::to_string);
-        opened.info.narrow(source).map_err(|cause| SourceError::new(place, cause))?;
-        Ok(opened)
-    }
-
-    /// Opens an archive or a folder, whatever kind of tiles it holds. This blocks.
-    pub fn open_url(url: &str) -> Result<Self, SourceError> {
-        Self::open_any(&Source::vector(url))
-    }
-
-    fn open_any(source: &Source) -> Result<Self, SourceError> {
-        fn boxed((container, info): (impl Container + 'static, SourceInfo)) -> TileSource {
-            TileSource { store: Store::Tiles(Arc::new(container)), info }
-        }
-        let read = |url| documents::read(url).map_err(|error| SourceError::new(url, error));
-        if source.is_geojson() {
-            let file = source.url.as_ref().map(read).transpose()?.unwrap_or_default();
-            let file = String::from_utf8_lossy(&file);
-            let (features, info) =
-                FeatureSet::open(source.data.as_ref().map_or(&file, |text| text), source)?;
-            return Ok(Self { store: Store::Features(features.into()), info });
-        }
-        if let Some(templates) = Templates::of(source) {
-            let first = templates.first().clone();
-            first.path().ok_or_else(|| unknown_kind(&first))?;
-            let mut opened = folder::Folder::open(templates, source).map(boxed)?;
-            opened.info.content = Content::from_format(&first.extension());
-            return Ok(opened);
-        }
-        let url =
-            source.url.as_ref().ok_or_else(|| SourceError::new("a source", "it has no `url`"))?;
-        match (url.archive(), url.path(), url.exposed().strip_prefix("demo://")) {
-            (Some(Archive::PmTiles), Some(path), _) => PmTiles::open(path).map(boxed),
-            (Some(Archive::MbTiles), Some(path), _) => MbTiles::open(path).map(boxed),
-            (_, _, Some(name)) => demo::Demo::open(name).map(boxed),
-            _ if url.extension() == "json" => {
-                Self::open_any(&tilejson::read(&read(url)?, url, source)?.0)
-            }
-            _ => Err(unknown_kind(url)),
-        }
-    }
-
     /// The features, if this is GeoJSON. It has no stored tiles: the decode stage cuts them.
     pub fn features(&self) -> Option<&Arc<FeatureSet>> {
         if let Store::Features(features) = &self.store { Some(features) } else { None }
     }
 
-    /// A tile's bytes as they are stored, or `None` if the source has no such tile.
-    pub async fn fetch(&self, tile: TileId) -> Result<Option<Vec<u8>>, SourceError> {
+    /// Whether a tile may be long in coming. Such a source limits its open requests by itself.
+    pub fn is_remote(&self) -> bool {
+        match &self.store {
+            Store::Local(_) | Store::Features(_) => false,
+            Store::PmTiles(archive) => archive.is_remote(),
+            Store::Server(_) | Store::Provided(_) => true,
+        }
+    }
+
+    /// One attempt at a tile.
+    pub async fn fetch(&self, tile: TileId, priority: &Priority) -> Stored {
+        let shared = match &self.store {
+            Store::Local(container) => {
+                let container = container.clone();
+                return blocking(move || container.read(tile)).await;
+            }
+            Store::PmTiles(archive) => archive.read(tile, priority).await?,
+            Store::Server(server) => {
+                let (templates, link, role) = &**server;
+                link.get(&templates.address(tile), *role, priority).await?
+            }
+            Store::Provided(provided) => provided.read(tile, priority).await?,
+            Store::Features(_) => None,
+        };
+        Ok(shared.map(Vec::from))
+    }
+
+    /// A tile, with as many attempts as the network's patience allows.
+    pub async fn fetch_patiently(&self, tile: TileId) -> Stored {
+        let priority = Priority::default();
+        with_patience(self.network.settings().patience, || self.fetch(tile, &priority)).await
+    }
+
+    /// A tile without a runtime, for callers that may block.
+    pub fn fetch_blocking(&self, tile: TileId) -> Stored {
         let source = self.clone();
-        blocking(move || source.fetch_blocking(tile)).await
+        self.network.wait_for(async move { source.fetch_patiently(tile).await })
     }
 
-    /// [`TileSource::fetch`] without a runtime, for callers that may block.
-    pub fn fetch_blocking(&self, tile: TileId) -> Result<Option<Vec<u8>>, SourceError> {
-        if let Store::Tiles(container) = &self.store { container.read(tile) } else { Ok(None) }
+    /// Several tiles at once, for callers that may block.
+    pub fn fetch_all_blocking(&self, tiles: Vec<TileId>) -> Result<Vec<Stored>, SourceError> {
+        let source = self.clone();
+        self.network.wait_for(async move {
+            let fetches = tiles.into_iter().map(|tile| source.fetch_patiently(tile));
+            Ok(futures_util::future::join_all(fetches).await)
+        })
     }
 
-    /// The layers that an archive's metadata lists. This blocks.
-    pub fn listed_layers(&self) -> Vec<String> {
-        let Store::Tiles(container) = &self.store else { return Vec::new() };
-        let metadata = container.metadata();
-        let layers = metadata["vector_layers"].as_array().into_iter().flatten();
-        layers.filter_map(|layer| layer["id"].as_str().map(String::from)).collect()
+    /// The source's TileJSON, or the like from an archive. This blocks.
+    pub fn metadata(&self) -> Result<Json, SourceError> {
+        match (self.tilejson.as_deref(), self.store.clone()) {
+            (Some(json), _) => Ok(json.clone()),
+            (_, Store::Local(container)) => Ok(container.metadata()),
+            (_, Store::PmTiles(archive)) => {
+                let patience = self.network.settings().patience;
+                self.network
+                    .wait_for(async move { with_patience(patience, || archive.metadata()).await })
+            }
+            _ => Ok(Json::Null),
+        }
     }
 }
 
-fn unknown_kind(address: &Address) -> SourceError {
-    let kinds =
-        "a local .pmtiles, .mbtiles or .geojson file, or a template such as tiles/{z}/{x}/{y}.mvt";
-    SourceError::new(address, format!("a source must be {kinds}"))
-}
-
+/// Dropping the future cancels the work, unless it has begun.
 async fn blocking<T: Send + 'static>(
     work: impl FnOnce() -> Result<T, SourceError> + Send + 'static,
 ) -> Result<T, SourceError> {
-    tokio::task::spawn_blocking(work)
-        .await
-        .map_err(|error| SourceError::new("the reader", error))?
+    let task = AbortOnDropHandle::new(tokio::task::spawn_blocking(work));
+    task.await.map_err(|error| SourceError::new("the reader", error))?
+}
+
+/// Nothing here leaves its data half changed, so a lock is as good after a panic as before.
+pub(crate) fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

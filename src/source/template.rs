@@ -22,6 +22,10 @@ impl Templates {
         &self.all[0]
     }
 
+    pub(super) fn are_all(&self, test: impl Fn(&Address) -> bool) -> bool {
+        self.all.iter().all(test)
+    }
+
     /// A tile with its row as the templates count it. This is its own inverse.
     pub(super) fn renumbered(&self, tile: TileId) -> TileId {
         if self.scheme == Scheme::Tms { tile.flipped() } else { tile }

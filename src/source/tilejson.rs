@@ -3,6 +3,7 @@
 use serde_json::Value as Json;
 
 use super::SourceError;
+use crate::geo::LonLat;
 use crate::scene::{Address, Source};
 
 /// The source that the document at `address` describes, and the document. What `source` states
@@ -17,9 +18,6 @@ pub(super) fn read(
     let json: Json = serde_json::from_slice(text).map_err(|error| fail(error.to_string()))?;
     let stated = Source::from_tilejson(source.kind, &json, address);
     let stated = stated.map_err(|error| fail(error.to_string()))?;
-    if stated.tiles.is_empty() {
-        return Err(fail("it has no `tiles`; for GeoJSON, set `kind = \"geojson\"`".into()));
-    }
     let merged = Source {
         url: None,
         tiles: stated.tiles,
@@ -30,4 +28,10 @@ pub(super) fn read(
         ..source.clone()
     };
     Ok((merged.with_default_levels(), json))
+}
+
+/// Where the document suggests to start looking, and at which zoom.
+pub(super) fn center(json: &Json) -> Option<(LonLat, f64)> {
+    let [lon, lat, zoom] = [0, 1, 2].map(|index| json["center"][index].as_f64());
+    Some((LonLat::new(lon?, lat?), zoom.unwrap_or(0.0)))
 }

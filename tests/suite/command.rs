@@ -18,6 +18,7 @@ pub fn hairpin(folder: &Path, arguments: &str) -> Ran {
     let output = Command::new(env!("CARGO_BIN_EXE_hairpin"))
         .args(arguments.split(' '))
         .current_dir(folder)
+        .env("HAIRPIN_CACHE_DIR", folder.join("cache"))
         .env("VK_INSTANCE_LAYERS", "VK_LAYER_KHRONOS_validation")
         .env("VK_LAYER_ENABLES", "VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT")
         .output()

@@ -11,7 +11,7 @@ use foldhash::HashMap;
 use super::feeds::Feeds;
 use crate::frame::Program;
 use crate::pipeline::{Outcome, Pipeline, Ticket, TileKey};
-use crate::source::{SourceError, TileSource};
+use crate::source::{Delay, Network, SourceError, TileSource};
 use crate::stage::{Heights, Mesh, Recipe};
 
 /// What an entry costs apart from its data, so that missing tiles cannot pile up for free.
@@ -59,6 +59,10 @@ impl Entry {
         self.ready.iter().chain(uploading)
     }
 
+    fn ticket(&self) -> Option<&Ticket> {
+        if let Some(Coming::Requested { ticket, .. }) = &self.coming { Some(ticket) } else { None }
+    }
+
     fn awaits_upload(&self) -> bool {
         self.holders > 0 && matches!(self.coming, Some(Coming::Uploading { .. }))
     }
@@ -97,7 +101,6 @@ pub struct TileCounts {
 }
 
 /// The tile cache.
-#[derive(Default)]
 pub struct Cache {
     /// The sources.
     pub feeds: Feeds,
@@ -114,6 +117,20 @@ pub struct Cache {
 }
 
 impl Cache {
+    /// An empty cache, whose sources use this network.
+    pub fn new(network: Network) -> Self {
+        Self {
+            feeds: Feeds::new(network),
+            counts: TileCounts::default(),
+            entries: HashMap::default(),
+            bytes: 0,
+            replaced: Vec::new(),
+            may_be_stale: false,
+            finishes: 0,
+            releases: 0,
+        }
+    }
+
     /// The size of all tiles, wherever their data lies.
     pub fn bytes(&self) -> usize {
         self.bytes
@@ -140,11 +157,27 @@ impl Cache {
         self.entries.get(&key)?.ready.as_ref()
     }
 
+    /// Whether a tile has failed for a reason that may pass, and is being tried again.
+    pub(super) fn is_delayed(&self, key: TileKey) -> bool {
+        self.entries.get(&key).and_then(Entry::ticket).is_some_and(Ticket::is_delayed)
+    }
+
+    /// Of the sources and held tiles that are being tried again, the one with the longest to wait.
+    pub fn longest_delay(&self) -> Option<Delay> {
+        let of_tiles = self.entries.values().filter_map(|entry| entry.ticket()?.delay());
+        self.feeds.delays().chain(of_tiles).max_by_key(|delay| delay.until)
+    }
+
     /// Holds tiles, and requests those that are new or out of date. The lowest priority goes first.
     pub(in crate::frame) fn hold(&mut self, tiles: &[(TileKey, f32)], pipeline: &mut Pipeline) {
         for &(key, priority) in tiles {
             let entry = self.entries.entry(key).or_default();
             (entry.holders, entry.priority) = (entry.holders + 1, priority);
+            // A request for an earlier scene that keeps failing would never make way.
+            entry.coming.take_if(|coming| {
+                matches!(coming, Coming::Requested { ticket, version, .. }
+                    if !self.feeds.is_current(key.source, *version) && ticket.is_delayed())
+            });
             match (&entry.coming, self.feeds.supply(key.source)) {
                 // One for an earlier scene is left to finish, or constant change would starve it.
                 (Some(Coming::Requested { ticket, .. }), _) => ticket.set_priority(priority),

@@ -1,7 +1,7 @@
 //! Finds the best tiles that the cache has for a region, and notes which tiles the view needs.
 //!
 //! A tile that is on its way is stood in for by its children, or else by an ancestor. A tile that
-//! is absent or damaged is replaced by its parent, which is then wanted in its stead.
+//! is absent, damaged or out of reach is replaced by its parent, which is then wanted in its stead.
 
 use std::sync::Arc;
 
@@ -112,7 +112,7 @@ impl<'a> Demand<'a> {
         region: TileId,
         z: u8,
     ) -> (Option<Ground>, bool) {
-        let Some(info) = self.info(source) else { return (None, true) };
+        let Some(info) = self.info(source) else { return (None, self.cache.feeds.is_due(source)) };
         let tile = region.ancestor(z.clamp(info.min_zoom, info.max_zoom));
         // Heights decide which other tiles are visible, so they come first, from the top down.
         let (best, awaited) = self.want(TileKey { source, tile }, f32::from(tile.z) - 100.0);
@@ -158,7 +158,7 @@ impl<'a> Demand<'a> {
             self.is_met &= is_current;
             match ready {
                 Some(data) => return (Some((tile, data)), awaited),
-                None if is_current => {}
+                None if is_current || self.cache.is_delayed(key) => {}
                 None => awaited = awaited.or(Some(tile)),
             }
         }

@@ -6,14 +6,14 @@
 use foldhash::HashMap;
 
 use crate::frame::program::Feed;
-use crate::pipeline::{Pipeline, SourceId, Supply};
+use crate::pipeline::{Pipeline, SourceId, Supply, Ticket};
 use crate::scene::Source;
-use crate::source::{SourceError, SourceInfo, TileSource};
+use crate::source::{Delay, Network, SourceError, SourceInfo, TileSource};
 
 struct State {
     wanted: Feed,
     /// One at a time, so that changes that come faster than a source opens do not pile up.
-    opening: Option<(u64, Source)>,
+    opening: Option<(u64, Source, Ticket)>,
     opened: Option<(Source, Result<TileSource, SourceError>)>,
     supply: Option<(Supply, SourceInfo)>,
 }
@@ -29,16 +29,20 @@ impl State {
 }
 
 /// The sources of the scene.
-#[derive(Default)]
 pub struct Feeds {
     states: HashMap<SourceId, State>,
     /// In the scene's order.
     order: Vec<SourceId>,
     /// Numbers the requests to open, and the versions of supplies.
     count: u64,
+    network: Network,
 }
 
 impl Feeds {
+    pub(super) fn new(network: Network) -> Self {
+        Self { states: HashMap::default(), order: Vec::new(), count: 0, network }
+    }
+
     pub(super) fn set(&mut self, feeds: &[Feed], pipeline: &Pipeline) {
         self.order = feeds.iter().map(|feed| feed.id).collect();
         self.states.retain(|id, _| self.order.contains(id));
@@ -58,7 +62,7 @@ impl Feeds {
         let is_it =
             |state: &&mut State| state.opening.as_ref().is_some_and(|opening| opening.0 == number);
         let Some(state) = self.states.values_mut().find(is_it) else { return };
-        state.opened = state.opening.take().map(|(_, source)| (source, outcome));
+        state.opened = state.opening.take().map(|(_, source, _)| (source, outcome));
         let id = state.wanted.id;
         self.advance(id, true, pipeline);
     }
@@ -76,10 +80,31 @@ impl Feeds {
             let info = supply.info();
             state.supply = Some((supply, info));
         }
+        // A server may never answer, so nothing waits for one that is no longer wanted.
+        state
+            .opening
+            .take_if(|(_, source, _)| source.is_remote() && *source != state.wanted.source);
         if state.outcome().is_none() && state.opening.is_none() {
-            state.opening = Some((self.count, state.wanted.source.clone()));
-            pipeline.open(self.count, state.wanted.source.clone());
+            let source = &state.wanted.source;
+            let ticket = pipeline.open(self.count, source.clone(), self.network.clone());
+            state.opening = Some((self.count, source.clone(), ticket));
         }
+    }
+
+    /// Why sources that may yet open have not.
+    pub(super) fn delays(&self) -> impl Iterator<Item = Delay> {
+        self.states.values().filter_map(|state| state.opening.as_ref()?.2.delay())
+    }
+
+    /// Whether a source is being opened, and has not failed so far.
+    pub(super) fn is_due(&self, id: SourceId) -> bool {
+        let opening = self.states.get(&id).and_then(|state| state.opening.as_ref());
+        opening.is_some_and(|(.., ticket)| !ticket.is_delayed())
+    }
+
+    /// Whether any source is being opened, and has not failed so far.
+    pub fn is_any_due(&self) -> bool {
+        self.order.iter().any(|&id| self.is_due(id))
     }
 
     /// Whether every source has been opened as the scene now has it, or has failed to be.

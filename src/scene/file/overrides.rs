@@ -11,7 +11,7 @@ use crate::scene::{ParseError, SceneError};
 ///
 /// It parses from `terrain.altitude_scale=2` or `renderer.0.material.color=#fc6`. A renderer goes
 /// by its `name`, or by its number from 0. The value is TOML, or else it is taken as a string.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq)]
 pub struct Override {
     key: String,
     value: String,
@@ -76,7 +76,15 @@ impl Override {
     }
 
     pub(super) fn error(&self, message: &str) -> SceneError {
-        SceneError::value(format!("{}={:.60}", self.key, self.value), message)
+        SceneError::value(format!("{self:?}"), message)
+    }
+}
+
+/// The value may hold an API key.
+impl std::fmt::Debug for Override {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let shown = crate::scene::secrets::masked("", &format!("{}={}", self.key, self.value));
+        write!(f, "{shown:.*}", self.key.len() + 61)
     }
 }
 

@@ -12,11 +12,11 @@ mod settlement;
 mod tiles;
 mod valley;
 
-use std::sync::{Arc, Mutex, OnceLock, PoisonError, Weak};
+use std::sync::{Arc, Mutex, OnceLock, Weak};
 
 use self::features::Features;
 use self::relief::Relief;
-use super::{Compression, Container, Content, SourceError, SourceInfo};
+use super::{Compression, Container, Content, SourceError, SourceInfo, locked};
 use crate::geo::TileId;
 
 const HOME: TileId = TileId::new(10, 426, 364);
@@ -33,7 +33,7 @@ impl World {
     /// The two sources share one world, which lasts only as long as they do.
     fn shared() -> Arc<Self> {
         static SHARED: Mutex<Weak<World>> = Mutex::new(Weak::new());
-        let mut shared = SHARED.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut shared = locked(&SHARED);
         let world = shared.upgrade().unwrap_or_default();
         *shared = Arc::downgrade(&world);
         world

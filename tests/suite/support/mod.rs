@@ -3,4 +3,6 @@
 pub mod data;
 pub mod gpu;
 pub mod hills;
+pub mod online;
+pub mod server;
 pub mod world;

@@ -1,0 +1,120 @@
+//! HTTP for a connection that comes and goes.
+//!
+//! ```text
+//! link -> shared flight -> disk cache -> the server's turnstile -> transfer
+//! ```
+//!
+//! All of it runs on a thread of its own, which starts with the first request. So a map of local
+//! files pays nothing for it, and a name lookup that hangs holds up no file.
+
+mod ask;
+mod disk;
+mod link;
+mod load;
+mod reply;
+mod server;
+mod settings;
+mod transfer;
+
+use std::sync::{Arc, OnceLock};
+
+use tokio::runtime::Handle;
+use tokio::sync::oneshot;
+use tokio_util::task::AbortOnDropHandle;
+
+pub(super) use self::ask::{Ask, Role};
+pub(super) use self::link::Link;
+use self::load::Loader;
+pub(super) use self::reply::Reply;
+pub use self::settings::NetworkSettings;
+use super::SourceError;
+
+/// Connections and a disk cache. Clones share them.
+///
+/// It reads the documents that a [`SceneFile`](crate::SceneFile) names, and an engine's tiles.
+///
+/// ```no_run
+/// use hairpin::{Engine, Network, NetworkSettings, SceneFile, Settings};
+///
+/// let mut wanted = NetworkSettings::default();
+/// wanted.cache_dir = Some("/var/cache/map".into());
+/// wanted.add_header("https://maps.example.com", "Authorization", "Bearer 1234");
+/// let mut settings = Settings::default();
+/// settings.network = Network::new(wanted);
+///
+/// let fetch = std::sync::Arc::new(settings.network.clone());
+/// let scene = SceneFile::read_with("https://maps.example.com/day.json", fetch)?.scene()?;
+/// let engine = Engine::new(scene, settings)?;
+/// # Ok::<(), hairpin::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Network(Arc<Shared>);
+
+struct Shared {
+    loader: Arc<Loader>,
+    /// The thread ends, and drops its tasks, when the sender is dropped.
+    thread: OnceLock<std::io::Result<(Handle, oneshot::Sender<()>)>>,
+}
+
+impl Network {
+    /// Touches neither the network nor the disk until something is asked of it.
+    pub fn new(settings: NetworkSettings) -> Self {
+        Self(Arc::new(Shared { loader: Loader::new(settings).into(), thread: OnceLock::new() }))
+    }
+
+    /// What it was made with.
+    pub fn settings(&self) -> &NetworkSettings {
+        &self.0.loader.settings
+    }
+
+    fn runtime(&self) -> Result<&Handle, SourceError> {
+        let thread = self.0.thread.get_or_init(start_thread).as_ref();
+        thread.map(|(handle, _)| handle).map_err(thread_error)
+    }
+
+    /// Runs work on the network's thread, from any executor. Dropping the future cancels it.
+    pub(super) async fn run<T: Send + 'static>(
+        self,
+        work: impl Future<Output = Result<T, SourceError>> + Send + 'static,
+    ) -> Result<T, SourceError> {
+        AbortOnDropHandle::new(self.runtime()?.spawn(work)).await.map_err(thread_error)?
+    }
+
+    /// Runs work on the network's thread and blocks, which is allowed even within another runtime.
+    pub(crate) fn wait_for<T: Send + 'static>(
+        &self,
+        work: impl Future<Output = Result<T, SourceError>> + Send + 'static,
+    ) -> Result<T, SourceError> {
+        let (sender, outcome) = std::sync::mpsc::channel();
+        self.runtime()?.spawn(async move { _ = sender.send(work.await) });
+        outcome.recv().map_err(thread_error)?
+    }
+}
+
+fn start_thread() -> std::io::Result<(Handle, oneshot::Sender<()>)> {
+    let name = "hairpin-net";
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .enable_all()
+        .thread_name(name)
+        .max_blocking_threads(64)
+        .build()?;
+    let (handle, (stop, stopped)) = (runtime.handle().clone(), oneshot::channel());
+    std::thread::Builder::new().name(name.into()).spawn(move || _ = runtime.block_on(stopped))?;
+    Ok((handle, stop))
+}
+
+fn thread_error(error: impl ToString) -> SourceError {
+    SourceError::new("the network's thread", error)
+}
+
+impl Default for Network {
+    fn default() -> Self {
+        Self::new(NetworkSettings::default())
+    }
+}
+
+impl std::fmt::Debug for Network {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_tuple("Network").field(self.settings()).finish()
+    }
+}

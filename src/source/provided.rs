@@ -1,0 +1,66 @@
+//! Tiles that the host provides.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use bytes::Bytes;
+
+use super::flights::Flights;
+use super::{MAX_TILE_BYTES, Network, Priority, SourceError, Turnstile, blocking};
+use crate::geo::TileId;
+use crate::scene::{Provider, TileRequest};
+
+pub(super) const PLACE: &str = "the host's source";
+
+pub(super) struct Provided {
+    provider: Provider,
+    network: Network,
+    open_requests: Turnstile,
+    flights: Flights<TileId, Option<Bytes>>,
+    is_elevation: bool,
+}
+
+impl Provided {
+    pub(super) fn new(provider: Provider, network: Network, is_elevation: bool) -> Self {
+        let open_requests = Turnstile::new(network.settings().connections);
+        Self { provider, network, open_requests, flights: Flights::default(), is_elevation }
+    }
+
+    pub(super) async fn read(
+        self: &Arc<Self>,
+        tile: TileId,
+        priority: &Priority,
+    ) -> Result<Option<Bytes>, SourceError> {
+        // On the network's threads, where a host that blocks holds up no local source.
+        let flight = self.network.clone().run(self.clone().ask(tile, priority.clone()));
+        let keep =
+            |bytes: &Option<Bytes>| self.is_elevation.then(|| bytes.as_ref().map_or(0, Bytes::len));
+        self.flights.join(tile, flight, keep).await
+    }
+
+    async fn ask(
+        self: Arc<Self>,
+        tile: TileId,
+        priority: Priority,
+    ) -> Result<Option<Bytes>, SourceError> {
+        let fail = |cause: &str| SourceError::new(PLACE, format!("tile {tile}: {cause}"));
+        let pass = Arc::new(self.open_requests.enter(&priority).await);
+        let (request, answer) = TileRequest::new(tile);
+        let (provider, thread_pass) = (self.provider.clone(), pass.clone());
+        let answer = async {
+            blocking(move || {
+                provider.0.request(request);
+                drop(thread_pass);
+                Ok(())
+            })
+            .await?;
+            let answer = answer.await.unwrap_or_else(|_| Err("the request was dropped".into()));
+            answer.map_err(|cause| fail(&cause).passing(Duration::ZERO))
+        };
+        match tokio::time::timeout(self.network.settings().timeout, answer).await {
+            Err(_) => Err(fail("no answer came in time").passing(Duration::ZERO)),
+            Ok(Ok(Some(bytes))) if bytes.len() > MAX_TILE_BYTES => Err(fail("it is too large")),
+            Ok(answer) => Ok(answer?.map(Bytes::from)),
+        }
+    }
+}

@@ -1,0 +1,69 @@
+//! A source that the host implements.
+
+use std::sync::Arc;
+use std::sync::mpsc::{Receiver, Sender, channel};
+use std::time::Duration;
+
+use hairpin::{Device, Source, SourceKind, TileProvider, TileRequest, Viewport};
+
+use crate::support::gpu::{BLUE, Map, RED, validated};
+use crate::support::online::*;
+use crate::support::world::{HOME, above, filled_tile};
+
+/// Hands each request to the test's own thread.
+struct Forward(Sender<TileRequest>);
+
+impl TileProvider for Forward {
+    fn request(&self, request: TileRequest) {
+        _ = self.0.send(request);
+    }
+}
+
+fn map(device: &Arc<Device>, network: hairpin::Network) -> (Map, Receiver<TileRequest>) {
+    let (sender, requests) = channel();
+    let source = Source::provided(SourceKind::Vector, Arc::new(Forward(sender)));
+    let scene = red_and_blue(source.min_zoom(HOME.z - 1).max_zoom(HOME.z));
+    (Map::with_settings(device, scene, Viewport::new(64, 64), settings(network)), requests)
+}
+
+#[test]
+fn the_host_answers_when_it_likes_and_is_asked_again_after_a_failure() {
+    validated(|device| {
+        let (mut map, requests) = map(device, network(|_| {}));
+        for (is_ready, color) in [(false, BLUE), (true, RED)] {
+            eventually(|| {
+                requests.try_iter().for_each(|request| match request.tile() {
+                    HOME if is_ready => request.answer(Some(filled_tile("red"))),
+                    HOME => request.fail("the database is busy"),
+                    _ => request.answer(Some(filled_tile("blue"))),
+                });
+                map.shoot_now(above(HOME)).at(32, 32) == color
+            });
+            let outage = map.host.engine().outage();
+            assert_eq!(outage.is_some_and(|error| error.cause.contains("is busy")), !is_ready);
+        }
+    });
+}
+
+#[test]
+fn a_request_is_cancelled_when_its_tile_leaves_the_view() {
+    validated(|device| {
+        let (mut map, requests) = map(device, network(|it| it.timeout = Duration::MAX));
+        map.shoot_now(above(HOME));
+        let request = requests.recv().unwrap();
+        assert!(request.tile() == HOME && !request.is_cancelled());
+        map.shoot_now(above(HOME.neighbour(9, 0).unwrap()));
+        eventually(|| request.is_cancelled());
+    });
+}
+
+#[test]
+fn loading_does_not_wait_for_ever_for_a_host_that_never_answers() {
+    validated(|device| {
+        let times = (Duration::from_millis(50), Duration::ZERO);
+        let (mut map, _requests) = map(device, network(|it| (it.timeout, it.patience) = times));
+        map.host.engine().set_camera(map.view, above(HOME)).unwrap();
+        let error = map.host.engine().load(map.view).unwrap_err();
+        assert!(error.to_string().contains("no answer came in time"), "{error}");
+    });
+}
