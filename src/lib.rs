@@ -51,6 +51,7 @@ pub use frame::TileCounts;
 pub use geo::{Camera, CameraError, LonLat, TileId, Viewport};
 pub use gpu::{DrawCounts, Frame, GpuError, HostDevice, Target, TargetUse};
 pub use host::{Device, Offscreen, Picture, ValidationLog};
+pub use map::{Download, DownloadSettings, Progress, Region};
 pub use map::{
     Engine, Error, FrameReport, Inspection, KeySummary, LayerSummary, Settings, SourceSummary,
     Stats, ViewId, check,

@@ -2,6 +2,7 @@
 
 mod bench;
 mod check;
+mod download;
 mod inspect;
 mod network_flags;
 mod render;
@@ -14,6 +15,8 @@ use std::process::ExitCode;
 use clap::Parser;
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
+/// clap needs errors that can cross threads.
+type Parsed<T> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>>;
 
 /// Draws vector maps on 3D terrain.
 #[derive(Parser)]
@@ -27,6 +30,8 @@ enum Command {
     Check(check::Check),
     /// List the layers, keys and values of a tile or an archive
     Inspect(inspect::Inspect),
+    /// Copy a region of a scene to a folder, where it needs no network
+    Download(download::Download),
 }
 
 fn main() -> ExitCode {
@@ -42,6 +47,7 @@ fn main() -> ExitCode {
         Command::Bench(bench) => bench.run(),
         Command::Check(check) => check.run(),
         Command::Inspect(inspect) => inspect.run(),
+        Command::Download(download) => download.run(),
     };
     match output.and_then(|text| print(&text)) {
         Ok(()) => ExitCode::SUCCESS,

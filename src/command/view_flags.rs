@@ -7,8 +7,8 @@ use hairpin::{
     Camera, Engine, Error, LonLat, Network, Override, PartialCamera, SceneFile, Settings, Viewport,
 };
 
-use crate::Result;
 use crate::network_flags::NetworkFlags;
+use crate::{Parsed, Result};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "View")]
@@ -68,9 +68,6 @@ impl ViewFlags {
         Ok((engine, PartialCamera { center, zoom, pitch, bearing }.or(opening)))
     }
 }
-
-/// clap needs errors that can cross threads.
-type Parsed<T> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>>;
 
 fn of_camera(text: &str, set: fn(&mut Camera, f64)) -> Parsed<f64> {
     let (mut camera, value) = (Camera::default(), text.parse()?);

@@ -23,7 +23,7 @@ pub enum Error {
     /// Vulkan failed.
     #[error(transparent)]
     Gpu(#[from] GpuError),
-    /// A picture cannot be saved.
+    /// A picture or a region cannot be saved.
     #[error("cannot write {}: {cause}", path.display())]
     Write {
         /// The file.
@@ -31,6 +31,9 @@ pub enum Error {
         /// What went wrong.
         cause: std::io::Error,
     },
+    /// The caller has stopped a download.
+    #[error("the download was stopped")]
+    Stopped,
     /// The engine's threads cannot be started, or have ended.
     #[error("the tile threads are not running: {0}")]
     Threads(std::io::Error),

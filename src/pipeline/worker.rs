@@ -105,6 +105,7 @@ impl Stages {
     ) -> Result<Next, DecodeError> {
         let mut decode = |bytes: &[u8]| match supply.work.encoding() {
             Some(encoding) => {
+                let encoding = supply.source.info.encoding.unwrap_or(encoding);
                 self.decode.elevation(bytes, supply.source.info.compression, encoding)
             }
             None => Ok(None),

@@ -15,6 +15,11 @@ pub trait Fetch: fmt::Debug + Send + Sync {
     fn read(&self, address: &Address) -> Result<Vec<u8>, SceneError>;
 }
 
+/// A document without the byte-order mark that some editors put first.
+pub(crate) fn without_bom(document: &[u8]) -> &[u8] {
+    document.strip_prefix("\u{feff}".as_bytes()).unwrap_or(document)
+}
+
 /// A file format that holds a pyramid of tiles.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Archive {
@@ -30,9 +35,13 @@ impl Archive {
 
     /// The file extension, which is also the scheme of an address.
     pub fn extension(self) -> &'static str {
+        &self.suffix()[1..]
+    }
+
+    pub(crate) fn suffix(self) -> &'static str {
         match self {
-            Self::PmTiles => "pmtiles",
-            Self::MbTiles => "mbtiles",
+            Self::PmTiles => ".pmtiles",
+            Self::MbTiles => ".mbtiles",
         }
     }
 }

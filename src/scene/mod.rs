@@ -26,6 +26,7 @@ mod texture;
 mod validate;
 mod width;
 
+pub(crate) use address::without_bom;
 pub use address::{Address, Archive, Fetch};
 pub use building::{Building, Height};
 pub use color::Color;
@@ -42,6 +43,7 @@ pub use palette::{Palette, Preset, Style, Theme};
 pub use provider::{Provider, TileProvider, TileRequest};
 pub use renderer::{Renderer, Shape};
 pub use secrets::Headers;
+pub(crate) use secrets::masked_addresses;
 pub use shader::{Shader, ShaderCode, Uniform, Uniforms};
 pub use sky::Sky;
 pub use source::{Altitude, Encoding, Scheme, Source, SourceKind};

@@ -32,6 +32,11 @@ pub trait TileProvider: Send + Sync {
 #[derive(Clone)]
 pub struct Provider(pub Arc<dyn TileProvider>);
 
+impl Provider {
+    /// What messages call it.
+    pub(crate) const PLACE: &str = "the host's source";
+}
+
 impl PartialEq for Provider {
     fn eq(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.0, &other.0)

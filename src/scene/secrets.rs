@@ -46,7 +46,7 @@ pub(super) fn without_secrets(url: &str) -> String {
 
 /// Text with the queries and user info of the addresses in it masked, as parsers' messages need.
 /// Masking keeps the number of characters, so columns still count.
-pub(super) fn masked_addresses(text: &str) -> String {
+pub(crate) fn masked_addresses(text: &str) -> String {
     let mask_one = |word: &str| {
         let query = word.find('?').filter(|&at| word[at..].contains('=') || word.contains("://"));
         let (path, query) = word.split_at(query.map_or(word.len(), |at| at + 1));

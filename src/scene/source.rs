@@ -92,6 +92,8 @@ pub struct Source {
     pub tile_size: u32,
     /// Set for elevation tiles, and for no others.
     pub encoding: Option<Encoding>,
+    /// Whether `encoding` is only MapLibre's default, which a TileJSON document may correct.
+    pub(crate) assumes_encoding: bool,
     /// The credit that the host should show with the map.
     pub attribution: Option<String>,
     /// Sent to the servers that `url` and `tiles` name, and to no others.
@@ -122,6 +124,7 @@ impl Source {
             scheme: None,
             tile_size: 512,
             encoding: None,
+            assumes_encoding: false,
             attribution: None,
             headers: Headers::default(),
             fills_from_parent: true,
@@ -196,7 +199,7 @@ impl Source {
 
     /// Sets how elevation images hold heights.
     pub fn encoding(self, encoding: Encoding) -> Self {
-        Self { encoding: Some(encoding), ..self }
+        Self { encoding: Some(encoding), assumes_encoding: false, ..self }
     }
 
     /// Sets the credit.
@@ -226,6 +229,12 @@ impl Source {
 
     pub(crate) fn is_remote(&self) -> bool {
         self.addresses().any(Address::is_remote)
+    }
+
+    /// What messages call it.
+    pub(crate) fn place(&self) -> String {
+        let other = if self.provider.is_some() { Provider::PLACE } else { "GeoJSON data" };
+        self.addresses().next().map_or(other.into(), Address::to_string)
     }
 
     /// All the addresses that it names.

@@ -73,7 +73,7 @@ impl Source {
             tile_size: key::<f64>(json, "tileSize")?.map_or(512, |size| size as u32),
             headers: key(json, "headers")?.unwrap_or_default(),
             fills_from_parent: kind != SourceKind::Vector,
-            underzoom: 0,
+            underzoom: key(json, "underzoom")?.unwrap_or(0),
             altitude: Altitude::Ignore,
             ..Self::from_tilejson(kind, json, document)?
         };
@@ -89,8 +89,8 @@ impl Source {
             }
             _ => source = source.with_default_levels(),
         }
-        if kind == SourceKind::Elevation {
-            source.encoding.get_or_insert(Encoding::Mapbox);
+        if kind == SourceKind::Elevation && source.encoding.is_none() {
+            (source.encoding, source.assumes_encoding) = (Some(Encoding::Mapbox), true);
         }
         Ok(Some(source))
     }

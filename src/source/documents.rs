@@ -1,45 +1,52 @@
 //! Whole documents: scenes, styles, sprites, TileJSON and GeoJSON.
 
-use std::io::{self, Read};
+use std::io::{self, ErrorKind, Read};
 use std::path::Path;
 
 use super::net::{Link, Role};
 use super::{Network, Priority, SourceError, blocking, with_patience};
-use crate::scene::{Address, Fetch, SceneError};
+use crate::scene::{Address, Fetch, SceneError, Source};
 
 /// The most that a document may hold.
 pub(super) const MAX_DOCUMENT_BYTES: usize = 128 << 20;
 
+pub(super) const NOT_THERE: &str = "the server has no such file";
+
 impl Fetch for Network {
     fn read(&self, address: &Address) -> Result<Vec<u8>, SceneError> {
-        let from_server = || {
-            let (link, address) = (Link::new(self, None)?, address.clone());
-            let patience = self.settings().patience;
-            self.wait_for(async move { with_patience(patience, || find(&link, &address)).await })
-        };
         let read = match address.path() {
             Some(path) => read_file(path, MAX_DOCUMENT_BYTES),
-            None => match from_server() {
-                Ok(found) => {
-                    found.ok_or_else(|| io::Error::new(io::ErrorKind::NotFound, NOT_THERE))
-                }
-                Err(error) => Err(io::Error::other(error.cause)),
-            },
+            None => self.read_document(address, None).map_err(|SourceError { cause, .. }| {
+                // Object stores answer 403 for a file that they do not have.
+                let is_absent = cause == NOT_THERE || cause.ends_with("403 Forbidden");
+                io::Error::new(
+                    if is_absent { ErrorKind::NotFound } else { ErrorKind::Other },
+                    cause,
+                )
+            }),
         };
         read.map_err(|cause| SceneError::Read { path: address.to_string().into(), cause })
     }
 }
 
-pub(super) const NOT_THERE: &str = "the server has no such file";
-
-async fn find(link: &Link, address: &Address) -> Result<Option<Vec<u8>>, SourceError> {
-    Ok(link.get(address, Role::Document, &Priority::default()).await?.map(Vec::from))
+impl Network {
+    /// A document, with the headers of the source that names it. This blocks.
+    pub(crate) fn read_document(
+        &self,
+        address: &Address,
+        source: Option<&Source>,
+    ) -> Result<Vec<u8>, SourceError> {
+        let (link, address, patience) =
+            (Link::new(self, source)?, address.clone(), self.settings().patience);
+        self.wait_for(async move { with_patience(patience, || read(&link, &address)).await })
+    }
 }
 
 /// One attempt at a document, wherever it is.
 pub(super) async fn read(link: &Link, address: &Address) -> Result<Vec<u8>, SourceError> {
     let Some(path) = address.path().map(Path::to_owned) else {
-        return find(link, address).await?.ok_or_else(|| SourceError::new(address, NOT_THERE));
+        let found = link.get(address, Role::Document, &Priority::default()).await?;
+        return found.map(Vec::from).ok_or_else(|| SourceError::new(address, NOT_THERE));
     };
     blocking(move || {
         read_file(&path, MAX_DOCUMENT_BYTES)

@@ -47,7 +47,7 @@ pub struct FeatureSet {
 
 impl FeatureSet {
     pub(super) fn open(text: &str, source: &Source) -> Result<(Self, SourceInfo), SourceError> {
-        let name = source.url.as_ref().map_or("GeoJSON data".into(), ToString::to_string);
+        let name = source.place();
         let set =
             Self::parse(text.trim_start_matches('\u{feff}'), source.altitude != Altitude::Ignore)
                 .map_err(|error| SourceError::new(name, error))?;

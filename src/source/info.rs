@@ -4,7 +4,7 @@ use glam::DVec2;
 
 use super::Compression;
 use crate::geo::{Bounds, Camera, LonLat, TileId, Viewport, world_size_px};
-use crate::scene::{Source, SourceKind};
+use crate::scene::{Encoding, Source, SourceKind};
 
 /// The kind of tiles in a source.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,6 +45,8 @@ pub struct SourceInfo {
     pub top_m: f64,
     /// A good place to start looking, and its zoom.
     pub center: Option<(LonLat, f64)>,
+    /// How elevation tiles hold heights, where that is not as the scene assumed.
+    pub encoding: Option<Encoding>,
     /// See [`Source::tile_size`].
     pub tile_size: u32,
     /// See [`Source::fills_from_parent`].
@@ -67,6 +69,7 @@ impl SourceInfo {
             extent: None,
             top_m: 0.0,
             center: None,
+            encoding: None,
             tile_size: 512,
             fills_from_parent: true,
             underzoom: Source::MAX_UNDERZOOM,

@@ -24,6 +24,7 @@ mod provided;
 mod template;
 mod tilejson;
 mod turnstile;
+pub mod write;
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -143,7 +144,7 @@ impl TileSource {
 }
 
 /// Dropping the future cancels the work, unless it has begun.
-async fn blocking<T: Send + 'static>(
+pub(crate) async fn blocking<T: Send + 'static>(
     work: impl FnOnce() -> Result<T, SourceError> + Send + 'static,
 ) -> Result<T, SourceError> {
     let task = AbortOnDropHandle::new(tokio::task::spawn_blocking(work));

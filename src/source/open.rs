@@ -9,13 +9,13 @@ use super::folder::Folder;
 use super::mbtiles::MbTiles;
 use super::net::{Link, Role};
 use super::pmtiles::PmTiles;
-use super::provided::{self, Provided};
+use super::provided::Provided;
 use super::template::Templates;
 use super::{
     Container, Content, FeatureSet, Network, SourceError, SourceInfo, Store, TileSource, blocking,
     documents, tilejson, with_patience,
 };
-use crate::scene::{Archive, Source, SourceKind};
+use crate::scene::{Address, Archive, Source, SourceKind};
 
 type Opened = Result<(Store, SourceInfo), SourceError>;
 
@@ -23,7 +23,7 @@ impl TileSource {
     /// One attempt to open a source of a scene.
     pub async fn open(source: &Source, network: &Network) -> Result<Self, SourceError> {
         let opened = Self::open_any(source, network).await.and_then(|mut opened| {
-            opened.info.narrow(source).map_err(|cause| SourceError::new(place(source), cause))?;
+            opened.info.narrow(source).map_err(|cause| SourceError::new(source.place(), cause))?;
             Ok(opened)
         });
         // Whatever a server has sent, it may send something better later.
@@ -108,7 +108,7 @@ async fn open_geojson(source: Source, link: &Link) -> Opened {
 
 async fn open_tilejson(
     source: &Source,
-    url: &crate::scene::Address,
+    url: &Address,
     link: Link,
     role: Role,
 ) -> Result<((Store, SourceInfo), Json), SourceError> {
@@ -119,6 +119,7 @@ async fn open_tilejson(
     let templates = Templates::of(&described).ok_or_else(|| SourceError::new(url, cause))?;
     let (store, mut info) = open_templates(templates, &described, link, role).await?;
     info.narrow(&described).map_err(|cause| SourceError::new(url, cause))?;
+    info.encoding = described.encoding.filter(|_| described.encoding != source.encoding);
     info.center = tilejson::center(&json).or(info.center);
     Ok(((store, info), json))
 }
@@ -142,13 +143,8 @@ fn stated_levels(source: &Source) -> SourceInfo {
     SourceInfo::with_zooms(min_zoom, max_zoom)
 }
 
-fn place(source: &Source) -> String {
-    let other = if source.provider.is_some() { provided::PLACE } else { "GeoJSON data" };
-    source.addresses().next().map_or(other.into(), ToString::to_string)
-}
-
 fn unknown_kind(source: &Source) -> SourceError {
     let cause = "a source must be a .pmtiles, .mbtiles, TileJSON or GeoJSON file, or a template \
                  such as tiles/{z}/{x}/{y}.mvt; either local, or at http:// or https://";
-    SourceError::new(place(source), cause)
+    SourceError::new(source.place(), cause)
 }

@@ -10,8 +10,6 @@ use super::{MAX_TILE_BYTES, Network, Priority, SourceError, Turnstile, blocking}
 use crate::geo::TileId;
 use crate::scene::{Provider, TileRequest};
 
-pub(super) const PLACE: &str = "the host's source";
-
 pub(super) struct Provided {
     provider: Provider,
     network: Network,
@@ -43,7 +41,7 @@ impl Provided {
         tile: TileId,
         priority: Priority,
     ) -> Result<Option<Bytes>, SourceError> {
-        let fail = |cause: &str| SourceError::new(PLACE, format!("tile {tile}: {cause}"));
+        let fail = |cause: &str| SourceError::new(Provider::PLACE, format!("tile {tile}: {cause}"));
         let pass = Arc::new(self.open_requests.enter(&priority).await);
         let (request, answer) = TileRequest::new(tile);
         let (provider, thread_pass) = (self.provider.clone(), pass.clone());

@@ -4,7 +4,7 @@ use serde_json::Value as Json;
 
 use super::SourceError;
 use crate::geo::LonLat;
-use crate::scene::{Address, Source};
+use crate::scene::{Address, Source, without_bom};
 
 /// The source that the document at `address` describes, and the document. What `source` states
 /// itself comes first, as in MapLibre.
@@ -14,8 +14,8 @@ pub(super) fn read(
     source: &Source,
 ) -> Result<(Source, Json), SourceError> {
     let fail = |cause| SourceError::new(address, format!("not valid TileJSON: {cause}"));
-    let text = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
-    let json: Json = serde_json::from_slice(text).map_err(|error| fail(error.to_string()))?;
+    let json: Json =
+        serde_json::from_slice(without_bom(bytes)).map_err(|error| fail(error.to_string()))?;
     let stated = Source::from_tilejson(source.kind, &json, address);
     let stated = stated.map_err(|error| fail(error.to_string()))?;
     let merged = Source {
@@ -25,6 +25,7 @@ pub(super) fn read(
         max_zoom: source.max_zoom.or(stated.max_zoom),
         bounds: source.bounds.or(stated.bounds),
         scheme: source.scheme.or(stated.scheme),
+        encoding: stated.encoding.filter(|_| source.assumes_encoding).or(source.encoding),
         ..source.clone()
     };
     Ok((merged.with_default_levels(), json))

@@ -5,6 +5,7 @@ mod buildings;
 mod command;
 mod containers;
 mod decode;
+mod download;
 mod expressions;
 mod filters;
 mod flat;

@@ -1,6 +1,7 @@
 //! Reads a scene from TOML, and points mistakes back at their line.
 
 mod overrides;
+mod parts;
 mod renderer_keys;
 mod scene_keys;
 

@@ -163,3 +163,37 @@ fn unseal(key: [u8; 32], mut file: Vec<u8>) -> Option<Reply> {
     let (reply, end) = (serde_json::from_slice(&plain[..line]).ok()?, NONCE_LEN + plain.len());
     Some(Reply { body: Bytes::from(file).slice(NONCE_LEN + line + 1..end), ..reply })
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::scene::Source;
+    use crate::source::net::{Link, Network, Role};
+
+    /// The file was written by another program, from this module's description. Never change it.
+    #[test]
+    fn an_entry_of_the_first_format_opens() {
+        let source = Source::vector("https://example.com/a.pmtiles?k=1").header("X-Key", "2");
+        let link = Link::new(&Network::default(), Some(&source)).unwrap();
+        let mut ask = link.ask(&source.url.unwrap(), Role::Tile, &Default::default()).unwrap();
+        (ask.range, ask.version) = (Some(5..9), Some("100 \"a\"".into()));
+        let disk = Disk::new(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/cache").as_ref(), 0);
+        let expected = Reply {
+            range_of_bytes: Some(100),
+            encoding: Some("identity".into()),
+            etag: Some("\"a\"".into()),
+            last_modified: Some("then".into()),
+            received_s: 1000,
+            fresh_for_s: 60,
+            must_revalidate: true,
+            is_absent: true,
+            body: "ti\nl".into(),
+            ..Reply::default()
+        };
+        assert_eq!(
+            unseal(ask.key(), fs::read(disk.path(ask.key())).unwrap()),
+            Some(expected.clone())
+        );
+        assert_eq!(expected.version(), ask.version);
+    }
+}

@@ -16,7 +16,7 @@ mod server;
 mod settings;
 mod transfer;
 
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, OnceLock, mpsc};
 
 use tokio::runtime::Handle;
 use tokio::sync::oneshot;
@@ -80,14 +80,39 @@ impl Network {
         AbortOnDropHandle::new(self.runtime()?.spawn(work)).await.map_err(thread_error)?
     }
 
-    /// Runs work on the network's thread and blocks, which is allowed even within another runtime.
-    pub(crate) fn wait_for<T: Send + 'static>(
+    /// Starts work on the network's thread, for a caller that has no executor.
+    pub(crate) fn start<T: Send + 'static>(
+        &self,
+        work: impl Future<Output = Result<T, SourceError>> + Send + 'static,
+    ) -> Result<Pending<T>, SourceError> {
+        let (sender, outcome) = mpsc::channel();
+        let task = self.runtime()?.spawn(async move { _ = sender.send(work.await) });
+        Ok(Pending { task: AbortOnDropHandle::new(task), outcome })
+    }
+
+    /// Runs work on the network's thread, and blocks.
+    pub(super) fn wait_for<T: Send + 'static>(
         &self,
         work: impl Future<Output = Result<T, SourceError>> + Send + 'static,
     ) -> Result<T, SourceError> {
-        let (sender, outcome) = std::sync::mpsc::channel();
-        self.runtime()?.spawn(async move { _ = sender.send(work.await) });
-        outcome.recv().map_err(thread_error)?
+        self.start(work)?.wait()
+    }
+}
+
+/// Work on the network's thread. Dropping it cancels the work.
+pub(crate) struct Pending<T> {
+    task: AbortOnDropHandle<()>,
+    outcome: mpsc::Receiver<Result<T, SourceError>>,
+}
+
+impl<T> Pending<T> {
+    pub(crate) fn is_ready(&self) -> bool {
+        self.task.is_finished()
+    }
+
+    /// Unlike tokio's own ways to block, this may be called from within a host's runtime.
+    pub(crate) fn wait(self) -> Result<T, SourceError> {
+        self.outcome.recv().map_err(thread_error)?
     }
 }
 

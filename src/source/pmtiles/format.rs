@@ -6,10 +6,10 @@ use crate::geo::{Bounds, LonLat, TileId};
 use crate::source::protobuf::Wire;
 use crate::source::{Compression, Content, SourceInfo};
 
-pub(super) const HEADER_BYTES: usize = 127;
+pub(in crate::source) const HEADER_BYTES: usize = 127;
 /// The header and the root directory lie within this many bytes.
-pub(super) const START_BYTES: u64 = 16384;
-pub(super) const MAGIC: &[u8] = b"PMTiles\x03";
+pub(in crate::source) const START_BYTES: u64 = 16384;
+pub(in crate::source) const MAGIC: &[u8] = b"PMTiles\x03";
 
 /// Where the header gives the offset and length of each section.
 pub(super) const ROOT: usize = 8;
@@ -18,16 +18,16 @@ pub(super) const LEAVES: usize = 40;
 pub(super) const TILES: usize = 56;
 
 #[derive(Clone, Copy, Default)]
-pub(super) struct Entry {
-    pub(super) first_id: u64,
-    pub(super) offset: u64,
-    pub(super) length: u32,
+pub(in crate::source) struct Entry {
+    pub(in crate::source) first_id: u64,
+    pub(in crate::source) offset: u64,
+    pub(in crate::source) length: u32,
     /// How many consecutive tiles share the bytes; 0 marks a leaf directory.
-    pub(super) run: u32,
+    pub(in crate::source) run: u32,
 }
 
 /// A tile's number in an archive.
-pub(super) fn id_of(tile: TileId) -> u64 {
+pub(in crate::source) fn id_of(tile: TileId) -> u64 {
     let tiles_on_shallower_levels = ((1u64 << (2 * tile.z)) - 1) / 3;
     tiles_on_shallower_levels + tile.hilbert_index()
 }

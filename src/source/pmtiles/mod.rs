@@ -4,7 +4,7 @@
 //! memory. This reader caps them, and reads by position so that a replaced file cannot raise
 //! SIGBUS as a mapped one would.
 
-mod format;
+pub(super) mod format;
 mod medium;
 
 use std::collections::VecDeque;

@@ -85,6 +85,8 @@ type Handler = Arc<dyn Fn(&Request) -> Response + Send + Sync>;
 struct State {
     handler: Mutex<Handler>,
     requests: Mutex<Vec<Request>>,
+    /// By path and range.
+    counts: Mutex<HashMap<(String, Option<String>), usize>>,
     /// How many requests are being met with silence.
     silenced: AtomicUsize,
 }
@@ -107,7 +109,12 @@ impl Server {
         let socket = Socket::new(Domain::IPV4, Type::STREAM, None).unwrap();
         socket.bind(&SocketAddr::from(([127, 0, 0, 1], 0)).into()).unwrap();
         let handler = Mutex::<Handler>::new(Arc::new(handler));
-        let state = State { handler, requests: Mutex::default(), silenced: AtomicUsize::new(0) };
+        let state = State {
+            handler,
+            requests: Mutex::default(),
+            counts: Mutex::default(),
+            silenced: AtomicUsize::new(0),
+        };
         Self { socket: socket.into(), tls: None, state: state.into() }
     }
 
@@ -156,6 +163,7 @@ impl Server {
 
     /// The requests since the last call.
     pub fn take_requests(&self) -> Vec<Request> {
+        self.state.counts.lock().unwrap().clear();
         std::mem::take(&mut self.state.requests.lock().unwrap())
     }
 
@@ -207,10 +215,10 @@ impl State {
         let header =
             |line: String| line.split_once(": ").map(|(a, b)| (a.to_lowercase(), b.into()));
         let headers: HashMap<_, String> = lines.filter_map(header).collect();
-        let mut requests = self.requests.lock().unwrap();
-        let is_same =
-            |old: &&Request| old.path == path && old.headers.get("range") == headers.get("range");
-        let (repeat, time) = (requests.iter().filter(is_same).count(), Instant::now());
+        let (mut requests, mut counts) =
+            (self.requests.lock().unwrap(), self.counts.lock().unwrap());
+        let count = counts.entry((path.into(), headers.get("range").cloned())).or_default();
+        let (repeat, time) = (std::mem::replace(count, *count + 1), Instant::now());
         requests.push(Request { path: path.into(), query: query.into(), headers, repeat, time });
         requests.last().cloned()
     }
