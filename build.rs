@@ -1,5 +1,5 @@
-//! Compiles `shaders/` to SPIR-V, and writes the Rust twins of the structs that the shaders read,
-//! so that the two cannot drift apart.
+//! Compiles `shaders/` to SPIR-V, and writes the Rust twins of the structs and the `u32`
+//! constants that the shaders read, so that the two cannot drift apart.
 
 use std::collections::BTreeMap;
 use std::error::Error;
@@ -9,7 +9,7 @@ use std::{env, fs};
 
 use naga::back::spv;
 use naga::valid::{Capabilities, ValidationFlags, Validator};
-use naga::{AddressSpace, Module, ScalarKind, TypeInner};
+use naga::{AddressSpace, ArraySize, Expression, Literal, Module, ScalarKind, TypeInner};
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
@@ -66,10 +66,17 @@ fn compile(path: &Path, items: &mut BTreeMap<String, String>) -> Result<()> {
     for entry in &module.entry_points {
         let only =
             spv::PipelineOptions { shader_stage: entry.stage, entry_point: entry.name.clone() };
-        let words = spv::write_vec(&module, &info, &options, Some(&only))?;
+        let words = with_switches(spv::write_vec(&module, &info, &options, Some(&only))?);
         let name = format!("{stem}_{}", entry.name.trim_start_matches("hairpin_")).to_uppercase();
         let shader = format!("Entry::built_in(c\"{}\", &{words:?})", entry.name);
         items.insert(name.clone(), format!("pub const {name}: Entry = {shader};\n"));
+    }
+    for (_, constant) in module.constants.iter() {
+        if let (Some(name), Expression::Literal(Literal::U32(value))) =
+            (&constant.name, &module.global_expressions[constant.init])
+        {
+            items.insert(name.clone(), format!("pub const {name}: u32 = {value};\n"));
+        }
     }
     for (_, global) in module.global_variables.iter() {
         if matches!(global.space, AddressSpace::Immediate | AddressSpace::Uniform) {
@@ -78,6 +85,26 @@ fn compile(path: &Path, items: &mut BTreeMap<String, String>) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// Turns the first value of `switches` in `parts/switches.wgsl` into specialisation constant 0.
+fn with_switches(mut words: Vec<u32>) -> Vec<u32> {
+    const HEADER_WORDS: usize = 5;
+    const MARK: u32 = 0x5a00_0000;
+    // An instruction's first word holds its length and its number.
+    const CONSTANT: u32 = 4 << 16 | 43;
+    const SPEC_CONSTANT: u32 = 4 << 16 | 50;
+    const DECORATE: u32 = 4 << 16 | 71;
+    const SPEC_ID: u32 = 1;
+    let next = |&at: &usize| Some(at + (words[at] >> 16) as usize).filter(|&at| at < words.len());
+    let starts = || std::iter::successors(Some(HEADER_WORDS), next);
+    let constant = starts().find(|&at| words[at] == CONSTANT && words[at + 3] == MARK);
+    if let Some((constant, decorations)) = constant.zip(starts().find(|&at| words[at] == DECORATE))
+    {
+        words[constant] = SPEC_CONSTANT;
+        words.splice(decorations..decorations, [DECORATE, words[constant + 2], SPEC_ID, 0]);
+    }
+    words
 }
 
 /// A shader with the parts that it names in `// uses:` lines; and the same without the built-in
@@ -108,7 +135,11 @@ fn rust_struct(module: &Module, ty: &naga::Type) -> Result<(String, String)> {
     let (mut fields, mut checks) = (String::new(), String::new());
     for member in members {
         let (field, offset) = (member.name.as_deref().unwrap_or_default(), member.offset);
-        writeln!(fields, "    pub {field}: {},", rust_type(&module.types[member.ty].inner)?)?;
+        writeln!(
+            fields,
+            "    pub {field}: {},",
+            rust_type(module, &module.types[member.ty].inner)?
+        )?;
         writeln!(
             checks,
             "const _: () = assert!(std::mem::offset_of!({name}, {field}) == {offset});"
@@ -119,7 +150,7 @@ fn rust_struct(module: &Module, ty: &naga::Type) -> Result<(String, String)> {
     Ok((name.clone(), format!("{derives}\npub struct {name} {{\n{fields}}}\n{checks}")))
 }
 
-fn rust_type(ty: &TypeInner) -> Result<String> {
+fn rust_type(module: &Module, ty: &TypeInner) -> Result<String> {
     let scalar = |kind| match kind {
         ScalarKind::Uint => "u32",
         ScalarKind::Sint => "i32",
@@ -132,6 +163,9 @@ fn rust_type(ty: &TypeInner) -> Result<String> {
         }
         TypeInner::Matrix { columns, rows, .. } => {
             format!("[[f32; {}]; {}]", (rows as u8).next_power_of_two(), columns as u8)
+        }
+        TypeInner::Array { base, size: ArraySize::Constant(count), .. } => {
+            format!("[{}; {count}]", rust_type(module, &module.types[base].inner)?)
         }
         _ => return Err(format!("no Rust twin for {ty:?}").into()),
     })

@@ -24,7 +24,7 @@ type Tiles = Vec<(TileId, Vec<u8>)>;
 
 fn recipe(renderers: impl IntoIterator<Item = Renderer>) -> Recipe {
     let mut recipe = Recipe::default();
-    renderers.into_iter().for_each(|renderer| _ = recipe.add(&renderer, false));
+    renderers.into_iter().for_each(|renderer| _ = recipe.add(&renderer, false, &[]));
     recipe
 }
 

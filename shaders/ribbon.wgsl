@@ -1,5 +1,6 @@
 // Strokes that are static, dashed, textured, three-dimensional or drawn by a user's shader.
 // uses: line
+// uses: dashes
 // uses: standing
 // uses: material
 
@@ -65,21 +66,14 @@ fn line_uv(in: Varyings) -> vec2f {
     return vec2f(in.distance.x / max(in.distance.y, 1e-6) + beyond, in.offset.x) / max(2.0 * half_width(), 1e-6);
 }
 
-// The length of dash from the start of the line up to `along`.
-fn dashed_length(along: f32) -> f32 {
-    let periods = floor(along / paint.dash_period);
-    let within = clamp(along - periods * paint.dash_period - paint.dash_starts, vec4f(0.0), paint.dash_lengths);
-    return dot(paint.dash_lengths * periods + within, vec4f(1.0));
-}
-
 fn coverage(in: Varyings) -> f32 {
     let along = line_uv(in).x;
     let pixel = max(length(vec2f(dpdx(along), dpdy(along))), 1e-3);
     // A cap is whole or absent, as the line is a pixel before its end.
     let in_cap = in.distance.x / max(2.0 * half_width() * in.distance.y, 1e-6) - sign(in.offset.y) * pixel;
     let near = select(along, in_cap, in.offset.y != 0.0 && in.cap != BUTT_CAP) % paint.dash_period;
-    let dash = (dashed_length(near + 0.5 * pixel) - dashed_length(near - 0.5 * pixel)) / pixel;
-    return line_coverage(in.offset, in.cap) * select(saturate(dash), 1.0, paint.dash_lengths.x == 0.0);
+    let dash = dashed_share(Dashes(paint.dash_starts, paint.dash_lengths, paint.dash_period), near, pixel);
+    return line_coverage(in.offset, in.cap) * dash;
 }
 
 // The texture's two ends are the caps, each half its height long, and the body between them

@@ -58,11 +58,12 @@ pub use map::{
 };
 #[doc(inline)]
 pub use scene::{
-    Address, Altitude, Archive, Blend, Building, Cap, Color, Encoding, Fetch, Filter, Headers,
-    Height, Join, Length, Light, Material, Override, Palette, ParseError, PartialCamera, Preset,
-    Provider, Renderer, Scene, SceneError, SceneFile, Scheme, Shader, Shape, Sky, Source,
-    SourceKind, Stroke, Style, Terrain, Texture, Theme, TileProvider, TileRequest, Uniform,
-    Uniforms, Width,
+    Address, Altitude, Anchor, Archive, Area, Blend, Building, BuildingLight, Cap, Circle, Color,
+    Conventions, Encoding, Fetch, Filter, Headers, Height, Hillshade, HillshadeLight,
+    HillshadeMethod, Join, Length, Light, Material, Override, Palette, ParseError, PartialCamera,
+    Preset, Provider, Raster, Renderer, Resampling, Scene, SceneError, SceneFile, Scheme, Shader,
+    Shape, Sky, Source, SourceKind, SpriteImage, Sprites, Stroke, Style, Terrain, Texture, Theme,
+    TileProvider, TileRequest, Uniform, Uniforms, Width,
 };
 #[doc(inline)]
 pub use scene::{ExpressionError, ImageName, Property, PropertyValue, Rules};

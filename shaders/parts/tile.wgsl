@@ -1,7 +1,12 @@
 // What the shaders of tiles' meshes share.
 // uses: view
 
-// Where a tile lies. Tile coordinates run from 0 to 8192 across it.
+// The width of a tile in tile coordinates.
+const TILE_EXTENT = 8192.0;
+// A place in clip space for the vertices of what is not to be drawn.
+const NOWHERE = vec4f(2.0, 2.0, 0.0, 1.0);
+
+// Where a tile lies.
 struct Placement {
     // From tile coordinates, and a height in Web Mercator metres, to clip space.
     to_clip: mat4x4f,
@@ -14,7 +19,7 @@ struct Placement {
     units_per_px: f32,
     // The tile's corner in the cells of its elevation tile.
     ground_origin: vec2f,
-    // The texture coordinates of the tile's corner.
+    // The texture coordinates of the tile's corner or, for sprites, its column and row.
     pattern_origin: vec2f,
     // The height of sample 0, and of one step.
     ground_scale: vec2f,
@@ -51,6 +56,8 @@ struct Paint {
     is_opaque: f32,
     // 1 for what is drawn without blending, and so must bring the sky behind it along.
     needs_backing: f32,
+    // -1 to smooth the outside of an area's edge, and 1 for the inside.
+    edge_side: f32,
 }
 
 // What a material is given. Users may write their own `material` function.

@@ -9,6 +9,8 @@ struct View {
     to_ray: mat3x3f,
     sky: vec4f,
     sky_horizon: vec4f,
+    // What the ground fades into, below the horizon.
+    haze: vec4f,
     ground: vec4f,
     ground_horizon: vec4f,
     background: vec4f,
@@ -35,6 +37,9 @@ struct View {
     rise: f32,
     // How much of the terrain's true heights shows.
     altitude_scale: f32,
+    // Device pixels to a logical pixel.
+    pixel_ratio: f32,
+    is_drape: f32,
 }
 
 @group(0) @binding(0) var<uniform> view: View;
@@ -52,10 +57,11 @@ fn visibility(distance: f32, fog: vec2f) -> f32 {
     return 1.0 - t * t * (3.0 - 2.0 * t);
 }
 
-// The sky in a direction. Below the horizon that is the horizon's colour.
+// The sky in a direction. Below the horizon that is the haze.
 fn sky_color(ray: vec3f) -> vec4f {
-    let t = saturate((ray.z * inverseSqrt(dot(ray, ray) + 1e-20) - view.horizon.x) * view.horizon.y);
-    return mix(view.sky_horizon, view.sky, t * (2.0 - t));
+    let above = (ray.z * inverseSqrt(dot(ray, ray) + 1e-20) - view.horizon.x) * view.horizon.y;
+    let t = min(abs(above), 1.0);
+    return mix(view.sky_horizon, select(view.haze, view.sky, above > 0.0), t * (2.0 - t));
 }
 
 // The sky's ground in a direction.

@@ -4,14 +4,14 @@ use glam::{DVec2, DVec3, Vec2, Vec3};
 
 use super::cover::MOUNTAINS_M;
 use crate::geo::{Camera, EQUATOR_M, Projection, world_per_metre};
-use crate::scene::{Color, Length, Renderer, Scene};
+use crate::scene::{Length, Renderer, Scene};
 use crate::shaders::{Backdrop, View};
 
 /// Under a sky with no draw distance, the map ends this many times as far away as its centre.
 const DEFAULT_DISTANCE: f64 = 16.0;
 
-/// The range of the sine of the elevation that each of the sky's two gradients spans.
-const GRADIENT_SINES: f32 = 0.3;
+/// The range of sines of the elevation that the sky's gradients span at a spread of 1.
+const GRADIENT_SINES: f32 = 1.0 / 3.0;
 
 /// Where things start to fade and where they are gone, in Web Mercator metres along the ground.
 #[derive(Clone, Copy, Debug)]
@@ -42,6 +42,7 @@ impl Fog {
 pub(super) struct Atmosphere<'a> {
     scene: &'a Scene,
     camera: Camera,
+    pixel_ratio: f64,
     /// The draw distance of a scene that has a sky and states none.
     default_m: Option<f64>,
     pub(super) map: Option<Fog>,
@@ -53,16 +54,20 @@ impl<'a> Atmosphere<'a> {
     pub(super) fn new(
         scene: &'a Scene,
         camera: Camera,
+        pixel_ratio: f64,
         projection: &Projection,
         relief: f64,
     ) -> Self {
         let mountains = MOUNTAINS_M * world_per_metre(camera.center.lat) * relief.min(1.0);
         let default_m = scene
             .sky
+            .as_ref()
             .map(|_| (DEFAULT_DISTANCE * projection.distance()).max(mountains) * EQUATOR_M);
-        let mut atmosphere = Self { scene, camera, default_m, map: None, ground: None };
+        let mut atmosphere =
+            Self { scene, camera, pixel_ratio, default_m, map: None, ground: None };
         atmosphere.map = atmosphere.fog(None, None);
-        atmosphere.ground = atmosphere.fog(scene.sky.and_then(|sky| sky.horizon_distance), None);
+        atmosphere.ground =
+            atmosphere.fog(scene.sky.as_ref().and_then(|sky| sky.horizon_distance), None);
         atmosphere
     }
 
@@ -71,7 +76,10 @@ impl<'a> Atmosphere<'a> {
         let stated_m = draw_distance.or(self.scene.draw_distance).map(metres);
         let end_m = stated_m.or(self.default_m)?;
         // A distance that is only a default gets a long haze, and a stated one stays clear longer.
-        let share = if stated_m.is_some() { 0.25 } else { 0.8 };
+        let sky = self.scene.sky.as_ref().filter(|_| stated_m.is_none());
+        let share = sky.map_or(0.25, |sky| {
+            1.0 - f64::from(sky.fog_start.at(self.camera.zoom)).clamp(0.0, 1.0)
+        });
         let depth_m = fog_depth.or(self.scene.fog_depth).map_or(share * end_m, metres);
         Some(Fog { start_m: end_m - depth_m, end_m })
     }
@@ -91,6 +99,8 @@ impl<'a> Atmosphere<'a> {
             light: Vec3::new(heading.y * climb.x, -heading.x * climb.x, climb.y).extend(0.0).into(),
             light_color: light.color.premultiplied(),
             half_size_px: size_px.map(|px| px as f32 / 2.0),
+            pixel_ratio: self.pixel_ratio as f32,
+            is_drape: 1.0,
             ..View::default()
         }
     }
@@ -109,15 +119,26 @@ impl<'a> Atmosphere<'a> {
             edges_px(projection, size_px, ground_z).map(|edge| edge.extend(0.0).as_vec4().into());
         let to_ray = (projection.to_ray() / projection.distance()).as_mat3();
         let turns = scene.terrain.as_ref().is_some_and(|terrain| terrain.rotate_light);
+        let zoom = self.camera.zoom;
+        let backgrounds =
+            scene.plain_backgrounds().iter().filter(|renderer| renderer.draws_at(zoom));
+        let background = backgrounds.fold(
+            scene.background.premultiplied(),
+            |under, Renderer { material, .. }| {
+                over(material.tint(material.color.at(zoom), zoom), under)
+            },
+        );
         let mut view = View {
             to_clip: projection
                 .to_clip(eye, DVec3::splat(1.0 / EQUATOR_M))
                 .as_mat4()
                 .to_cols_array_2d(),
             to_ray: [0, 1, 2].map(|column| to_ray.col(column).extend(0.0).into()),
-            background: scene.background.premultiplied(),
+            background,
             // Without a sky, things fade into the background, and above the horizon into nothing.
-            sky_horizon: scene.background.premultiplied(),
+            sky_horizon: background,
+            haze: background,
+            is_drape: 0.0,
             horizon: [0.0, 1e4],
             north_edge,
             south_edge,
@@ -135,12 +156,15 @@ impl<'a> Atmosphere<'a> {
             altitude_scale: relief as f32,
             ..self.drape_view(size_px)
         };
-        if let (Some(sky), Some(fog)) = (scene.sky, self.ground) {
-            let colors = [sky.sky, sky.sky_horizon, sky.ground, sky.ground_horizon];
-            [view.sky, view.sky_horizon, view.ground, view.ground_horizon] =
-                colors.map(|color: Color| color.with_alpha(1.0).premultiplied());
-            view.horizon =
-                [(-eye_height_m / eye_height_m.hypot(fog.end_m)) as f32, 1.0 / GRADIENT_SINES];
+        if let (Some(sky), Some(fog)) = (&scene.sky, self.ground) {
+            let haze = sky.haze.as_ref().unwrap_or(&sky.sky_horizon);
+            let colors = [&sky.sky, &sky.sky_horizon, haze, &sky.ground, &sky.ground_horizon];
+            [view.sky, view.sky_horizon, view.haze, view.ground, view.ground_horizon] =
+                colors.map(|color| color.at(zoom).with_alpha(1.0).premultiplied());
+            view.horizon = [
+                (-eye_height_m / eye_height_m.hypot(fog.end_m)) as f32,
+                1.0 / (GRADIENT_SINES * sky.spread.at(zoom).clamp(0.01, 1.0)),
+            ];
             view.has_sky = 1.0;
         }
         view.base = over(view.background, view.ground);
@@ -151,7 +175,7 @@ impl<'a> Atmosphere<'a> {
     pub(super) fn flat_backdrop(&self, projection: &Projection, view: &View) -> Option<Backdrop> {
         let is_plain = |ray: DVec3, distance: f64| {
             let in_gradient = view.background[3] < 1.0
-                && ray.normalize().z as f32 > view.horizon[0] - GRADIENT_SINES;
+                && ray.normalize().z as f32 > view.horizon[0] - 1.0 / view.horizon[1];
             self.scene.sky.is_none()
                 || !(in_gradient || self.ground.is_some_and(|fog| fog.touches(distance)))
         };

@@ -1,7 +1,7 @@
 //! Finds the tiles that a camera sees directly: those of the flat map, and those of solids.
 
 use super::cover::{FAR, cover, priority, slant_levels};
-use super::look::Look;
+use super::look::{Drawn, Look};
 use super::sheet::Pieces;
 use super::tiles::Demand;
 use crate::geo::{Projection, TileId};
@@ -21,13 +21,13 @@ pub(super) fn gather<'a>(
     // A source is drawn above its shallowest level only as far as its tiles can all be shown.
     let tiles_in_view = (projection.size_px() / 512.0).element_product();
     let underzoom = (0.5 * (0.7 * MAX_CELLS as f64 / tiles_in_view).log2()).floor();
-    for (source, reach) in look.sources() {
+    for Drawn { source, reach } in look.sources() {
         let Some(info) = demand.info(source) else { continue };
         let (min_zoom, max_zoom) = (f64::from(info.min_zoom), f64::from(info.max_zoom));
         let underzoom = underzoom.clamp(0.0, info.underzoom.into());
         let level = |tile: TileId, depth| {
             // Ground shrinks with depth in one direction, and with its square in the other.
-            let level = (look.zoom - 1.5 * slant_levels(depth)).min(max_zoom);
+            let level = (look.zoom + info.level_bias - 1.5 * slant_levels(depth)).min(max_zoom);
             if info.touches(tile) && level + underzoom >= min_zoom {
                 level.max(min_zoom)
             } else {

@@ -3,16 +3,17 @@
 use std::hash::BuildHasher;
 use std::ops::Range;
 
-use glam::{Vec3, Vec4};
+use glam::{Vec2, Vec3, Vec4};
 
 use super::atmosphere::{Atmosphere, Fog};
-use super::plan::{Blocks, Style};
-use super::program::{Pass, Program, Role};
+use super::plan::{Blocks, Op, Style};
+use super::program::{Pass, Program, Role, Slot};
+use super::styling::{self, Moment};
 use crate::geo::Camera;
 use crate::pipeline::SourceId;
-use crate::scene::{Blend, Length, Shape};
-use crate::shaders::{Paint, View};
-use crate::stage::MeshShape;
+use crate::scene::{Blend, Conventions, Length, Property, Shape, Stroke, Width};
+use crate::shaders::{Paint, SLOT_OFFSET, SLOT_SECOND_SIZE, SLOT_SIZE, View};
+use crate::stage::{Column, Dashes, Mesh, MeshShape};
 
 /// The range of depths of one translucent flat renderer: two steps for each of 256 alphas.
 const ONCE_DEPTHS: f32 = 1.0 / 8192.0;
@@ -22,13 +23,60 @@ const CORE: f32 = 0.98;
 /// A pass that draws in this frame.
 pub(super) struct Painted<'a> {
     pub(super) pass: &'a Pass,
+    /// The pass's place among all of the program's.
+    pub(super) index: usize,
     pub(super) fog: Option<Fog>,
-    /// How far its shapes reach beyond their vertices.
-    pub(super) reach_px: f32,
+    /// How far it is moved east and south, in logical pixels.
+    pub(super) shift_px: Vec2,
+    reach: Reach,
     /// Repeats of its texture to a Web Mercator metre.
     pub(super) pattern_scale: [f64; 2],
     /// Each step's role, and its style for tiles that are clear of the fog and for the others.
     pub(super) steps: Vec<(Role, [Style; 2])>,
+}
+
+/// How far shapes reach beyond their vertices: a factor times the sum of some sizes.
+#[derive(Default)]
+struct Reach {
+    factor: f32,
+    common_px: f32,
+    /// For each size that is in the table, the two cells that are mixed.
+    cells: Vec<[usize; 2]>,
+}
+
+impl Reach {
+    fn new(pass: &Pass, paint: &Paint, now: Moment) -> Self {
+        /// A circle that keeps its size in the picture covers more ground in the distance.
+        const DISTANT_CIRCLES: f32 = 8.0;
+        let factor = match pass.shape() {
+            Some(MeshShape::Stroke(stroke)) => stroke.reach(),
+            Some(MeshShape::Circle) => DISTANT_CIRCLES,
+            _ => return Self::default(),
+        };
+        let mut reach = Self { factor, common_px: paint.half_width_px, cells: Vec::new() };
+        let is_size =
+            |slot: &&Slot| [SLOT_SIZE, SLOT_SECOND_SIZE, SLOT_OFFSET].contains(&slot.index);
+        for slot in pass.steps[0].slots.iter().filter(is_size) {
+            match (now.cells(slot), &slot.column) {
+                (Some((cells, _)), _) => reach.cells.push(cells),
+                (None, Column::Number(size)) => reach.common_px += size.at(now.zoom).abs(),
+                _ => {}
+            }
+        }
+        reach
+    }
+}
+
+impl Painted<'_> {
+    /// How far the shapes of one mesh reach beyond their vertices.
+    pub(super) fn reach_px(&self, mesh: &Mesh) -> f32 {
+        let Reach { factor, common_px, cells } = &self.reach;
+        let largest = |pair: &[usize; 2]| {
+            pair.iter().filter_map(|&cell| mesh.largest.get(cell)).copied().fold(0.0, f32::max)
+        };
+        factor * (common_px + cells.iter().map(largest).sum::<f32>())
+            + self.shift_px.abs().max_element()
+    }
 }
 
 /// Some of a frame's passes: those of the flat sheet, or the solid ones.
@@ -40,6 +88,13 @@ pub(super) struct Look<'a> {
     blocks: Range<u32>,
     /// The fog of the ground, which tints even what is clear of its own.
     pub(super) ground_fog: Option<Fog>,
+}
+
+/// A source that a look draws.
+pub(super) struct Drawn {
+    pub(super) source: SourceId,
+    /// How far its furthest renderer reaches, if fog ends it.
+    pub(super) reach: Option<f64>,
 }
 
 impl<'a> Look<'a> {
@@ -55,14 +110,20 @@ impl<'a> Look<'a> {
         /// So that zooming seldom redraws drapes.
         const DRAPE_STEPS_PER_ZOOM: f64 = 4.0;
         let stepped = (camera.zoom * DRAPE_STEPS_PER_ZOOM).round() / DRAPE_STEPS_PER_ZOOM;
-        let zoom = if atmosphere.is_some() { camera.zoom } else { stepped };
+        let (zoom, bearing) =
+            if atmosphere.is_some() { (camera.zoom, camera.bearing) } else { (stepped, 0.0) };
+        let now =
+            Moment { zoom, bearing: (bearing % 360.0) as f32, is_dense: view.pixel_ratio > 1.0 };
         let view_block = blocks.push(bytemuck::bytes_of(view));
-        let shown = program.passes.iter().filter(|pass| {
-            pass.shape().is_solid() == is_solid && pass.renderer.draws_at(camera.zoom)
+        let shown = program.passes.iter().enumerate().filter(|(_, pass)| {
+            pass.is_solid() == is_solid
+                && pass.renderer.draws_at(camera.zoom)
+                && !is_faded_out(pass, zoom)
         });
-        let painted = |(order, pass): (usize, &'a Pass)| {
+        let painted = |(order, (index, pass)): (usize, (usize, &'a Pass))| {
+            let renderer = &pass.renderer;
             let (fog, pattern_scale) =
-                (atmosphere.and_then(|air| air.of(&pass.renderer)), pattern_scale(pass, zoom));
+                (atmosphere.and_then(|air| air.of(renderer)), pattern_scale(pass, zoom));
             let mut paint = Paint {
                 fog: Fog::uniform(fog),
                 pattern_scale: pattern_scale.map(|scale| scale as f32),
@@ -71,29 +132,41 @@ impl<'a> Look<'a> {
             if atmosphere.is_none() {
                 paint.phong[2] = 0.0;
             }
+            let outline =
+                if let Shape::Area(area) = &renderer.shape { area.outline.as_ref() } else { None };
             let users_block =
                 if pass.uniforms.is_empty() { view_block } else { blocks.push(&pass.uniforms) };
-            let steps = pass.steps.iter().map(|step| {
-                let mut paint = for_role(paint, step.role, order, is_solid);
-                if !step.is_lit_in_shader {
-                    paint.color = lit_from_above(&paint, view);
-                }
-                let blocks = [view_block, blocks.push(bytemuck::bytes_of(&paint)), users_block];
-                (
-                    step.role,
-                    step.techniques.map(|technique| Style {
-                        technique,
-                        texture: pass.texture,
-                        blocks,
-                    }),
-                )
-            });
-            let reach =
-                if let MeshShape::Stroke(stroke) = pass.shape() { stroke.reach() } else { 0.0 };
+            let is_opaque = !pass.is_styled && outline.is_none() && paint.color[3] == 1.0;
+            let steps = pass
+                .steps
+                .iter()
+                .filter(|step| !(is_opaque && step.role == Role::InnerEdge))
+                .map(|step| {
+                    let mut paint = for_role(paint, step.role, order, is_solid);
+                    if let Some(outline) =
+                        outline.filter(|_| step.role.is_edge() && !pass.is_styled)
+                    {
+                        paint.color = renderer.material.tint(outline.at(zoom), zoom);
+                    }
+                    if !step.is_lit_in_shader {
+                        paint.color = lit_from_above(&paint, view);
+                    }
+                    let own_block = if pass.is_styled {
+                        styling::push(renderer, step, now, blocks)
+                    } else {
+                        users_block
+                    };
+                    let blocks = [view_block, blocks.push(bytemuck::bytes_of(&paint)), own_block];
+                    let style = |technique| Style { technique, texture: pass.texture, blocks };
+                    (step.role, step.techniques.map(style))
+                });
+            let turn = Vec2::from_angle(now.turn(renderer.translate_anchor));
             Painted {
                 pass,
+                index,
                 fog,
-                reach_px: reach * paint.half_width_px,
+                shift_px: turn.rotate(renderer.translate.at(zoom).into()),
+                reach: Reach::new(pass, &paint, now),
                 pattern_scale,
                 steps: steps.collect(),
             }
@@ -107,12 +180,18 @@ impl<'a> Look<'a> {
         }
     }
 
+    /// Clears the masks, and the depths too if any of the flat passes uses them.
+    pub(super) fn reset(&self) -> Op {
+        let mut steps = self.passes.iter().flat_map(|painted| &painted.pass.steps);
+        Op::Reset { depth: steps.any(|step| step.writes_depth) }
+    }
+
     /// Stands for everything that the look puts into a drape.
     pub(super) fn fingerprint(&self, program: &Program, blocks: &Blocks) -> u64 {
-        let passes = self
-            .passes
-            .iter()
-            .map(|painted| (painted.pass.source, painted.pass.mesh, painted.steps[0].1));
+        let passes = self.passes.iter().map(|painted| {
+            let (pass, shift) = (painted.pass, painted.shift_px.to_array().map(f32::to_bits));
+            (pass.source, pass.mesh.as_ref().map(|mesh| mesh.index), shift, painted.steps[0].1)
+        });
         let uniforms = &blocks.0[self.blocks.start as usize..self.blocks.end as usize];
         let all = (program.generation, self.zoom.to_bits(), Vec::from_iter(passes), uniforms);
         foldhash::quality::FixedState::default().hash_one(all)
@@ -123,45 +202,61 @@ impl<'a> Look<'a> {
         Style { technique, texture: None, blocks: [self.blocks.start; 3] }
     }
 
-    /// The sources that are drawn, each once, with how far their furthest renderer reaches.
-    pub(super) fn sources(&self) -> Vec<(SourceId, Option<f64>)> {
-        let mut sources: Vec<(SourceId, Option<f64>)> = Vec::new();
+    /// The sources that are drawn, each once.
+    pub(super) fn sources(&self) -> Vec<Drawn> {
+        let mut sources: Vec<Drawn> = Vec::new();
         for Painted { pass, fog, .. } in &self.passes {
-            let reach = fog.map(Fog::reach);
-            match sources.iter_mut().find(|(source, _)| *source == pass.source) {
-                Some((_, furthest)) => *furthest = furthest.zip(reach).map(|(a, b)| a.max(b)),
-                None => sources.push((pass.source, reach)),
+            let (Some(source), reach) = (pass.source, fog.map(Fog::reach)) else { continue };
+            match sources.iter_mut().find(|drawn| drawn.source == source) {
+                Some(drawn) => drawn.reach = drawn.reach.zip(reach).map(|(a, b)| a.max(b)),
+                None => sources.push(Drawn { source, reach }),
             }
         }
         sources
     }
 }
 
+/// Styles fade layers in and out by their opacity or their width.
+fn is_faded_out(pass: &Pass, zoom: f64) -> bool {
+    let is_zero = |size: &Property<f32>| !size.reads().feature() && size.at(zoom) <= 0.0;
+    let renderer = &pass.renderer;
+    renderer.conventions == Conventions::MapLibre
+        && match &renderer.shape {
+            Shape::Circle(_) => false,
+            Shape::Stroke(Stroke { width: Width::Expression(width), .. }) if is_zero(width) => true,
+            _ => is_zero(&renderer.material.intensity),
+        }
+}
+
 fn paint(pass: &Pass, zoom: f64) -> Paint {
     let material = &pass.renderer.material;
-    let [width, height] = material.texture.as_ref().map_or([2, 1], |texture| texture.size_px());
     let mut paint = Paint {
-        color: material.tint(),
         phong: if material.lit {
             [material.ambient, material.diffuse, material.specular, material.shininess]
         } else {
             [1.0, 0.0, 0.0, 1.0]
         },
-        dash_period: 1.0,
-        aspect: width as f32 / height as f32,
-        needs_backing: f32::from(pass.shape().is_solid() && pass.steps.len() == 1),
-        from_sea: f32::from(pass.from_sea),
-        is_opaque: f32::from(material.blend == Blend::Opaque),
+        needs_backing: f32::from(pass.is_solid() && pass.steps.len() == 1),
         ..Paint::default()
     };
-    if let Shape::Stroke(stroke) = &pass.renderer.shape {
-        paint.half_width_px = stroke.width.px_at(zoom) as f32 / 2.0;
-        let mut along = 0.0;
-        for (index, &[dash, gap]) in stroke.dash.as_chunks().0.iter().enumerate() {
-            (paint.dash_starts[index], paint.dash_lengths[index]) = (along, dash);
-            along += dash + gap;
-            paint.dash_period = along;
+    match &pass.renderer.shape {
+        Shape::Stroke(Stroke { width: Width::Expression(_), .. }) if pass.is_styled => {}
+        Shape::Stroke(stroke) => {
+            paint.half_width_px = stroke.width.px_at(zoom) as f32 / 2.0;
+            Dashes {
+                starts: paint.dash_starts,
+                lengths: paint.dash_lengths,
+                period: paint.dash_period,
+            } = Dashes::new(&stroke.dash.at(zoom));
         }
+        _ => {}
+    }
+    if !pass.is_styled {
+        let [width, height] = material.texture.as_ref().map_or([2, 1], |texture| texture.size_px());
+        paint.color = material.tint(material.color.at(zoom), zoom);
+        paint.aspect = width as f32 / height as f32;
+        paint.from_sea = f32::from(pass.from_sea);
+        paint.is_opaque = f32::from(material.blend == Blend::Opaque);
     }
     paint
 }
@@ -180,6 +275,7 @@ fn for_role(paint: Paint, role: Role, order: usize, is_solid: bool) -> Paint {
     let is_depth = role == Role::Depth;
     Paint {
         depth: ONCE_DEPTHS * ((order + 1) as f32 - f32::from(is_depth) / 512.0),
+        edge_side: if role == Role::InnerEdge { 1.0 } else { -1.0 },
         writes_color: f32::from(!is_depth),
         window: if role == Role::Edge { [0.0, CORE] } else { [CORE, 2.0] },
         depth_scale: match (is_solid, is_depth) {

@@ -5,11 +5,10 @@ use glam::{DMat4, DVec2, DVec3, Mat4, Vec2, Vec3, Vec4};
 use super::cover::ground_distances;
 use super::look::{Look, Painted};
 use super::plan::{Op, Style};
-use super::program::Role;
 use super::tiles::{Ground, Piece};
 use crate::geo::{Cell, EQUATOR_M, Projection, Rect, TILE_EXTENT, TileId, world_size_px};
 use crate::shaders::Placement;
-use crate::stage::Chunk;
+use crate::stage::{Chunk, Mesh};
 
 /// Antialiasing reaches less far than this from any geometry.
 const FRINGE_PX: f32 = 2.0;
@@ -39,6 +38,25 @@ impl Lens<'_> {
             }
         }
     }
+
+    /// Where a cell lies, with widths as they are at a zoom.
+    pub(super) fn placement(self, cell: Cell, zoom: f64) -> Placement {
+        let size = cell.tile.size();
+        let eye = match self {
+            Self::Camera(projection) => {
+                let eye = projection.eye();
+                ((eye.truncate() - cell.origin()) / size * EXTENT).extend(eye.z * EQUATOR_M)
+            }
+            Self::Drape(_) => DVec3::Z,
+        };
+        Placement {
+            to_clip: self.to_clip(cell, EXTENT).as_mat4().to_cols_array_2d(),
+            eye: eye.as_vec3().into(),
+            metres_per_unit: (size * EQUATOR_M / EXTENT) as f32,
+            units_per_px: (EXTENT / (world_size_px(zoom) * size)) as f32,
+            ..Placement::default()
+        }
+    }
 }
 
 /// A tile on a canvas.
@@ -46,7 +64,7 @@ pub(super) struct Placed<'a> {
     pub(super) cell: Cell,
     pub(super) piece: Piece<'a>,
     pub(super) mask: u8,
-    placement: Placement,
+    pub(super) placement: Placement,
     ground: Option<Ground>,
     /// The lowest and highest ground, and the height of a true metre, in Web Mercator metres.
     ground_range: [f32; 2],
@@ -67,27 +85,14 @@ impl<'a> Placed<'a> {
         zoom: f64,
     ) -> Self {
         let cell = Cell { tile: piece.tile, wrap };
-        let (size, to_clip) = (cell.tile.size(), lens.to_clip(cell, EXTENT).as_mat4());
-        let (eye, furthest) = match lens {
-            Lens::Camera(projection) => {
-                let eye = projection.eye();
-                (
-                    ((eye.truncate() - cell.origin()) / size * EXTENT).extend(eye.z * EQUATOR_M),
-                    ground_distances(projection, cell)[1],
-                )
-            }
-            Lens::Drape(_) => (DVec3::Z, 0.0),
+        let furthest = match lens {
+            Lens::Camera(projection) => ground_distances(projection, cell)[1],
+            Lens::Drape(_) => 0.0,
         };
         let (corner, share) = piece.region.within(piece.tile);
-        let placement = Placement {
-            to_clip: to_clip.to_cols_array_2d(),
-            eye: eye.as_vec3().into(),
-            metres_per_unit: (size * EQUATOR_M / EXTENT) as f32,
-            region: (corner.extend(share) * EXTENT).as_vec3().into(),
-            units_per_px: (EXTENT / (world_size_px(zoom) * size)) as f32,
-            ..Placement::default()
-        };
-        let sides = sides(to_clip, size_px);
+        let region = (corner.extend(share) * EXTENT).as_vec3().into();
+        let placement = Placement { region, ..lens.placement(cell, zoom) };
+        let sides = sides(Mat4::from_cols_array_2d(&placement.to_clip), size_px);
         Self {
             cell,
             piece,
@@ -115,6 +120,28 @@ impl<'a> Placed<'a> {
         }
         self.rise *= relief.max(1.0);
         self.ground = ground;
+    }
+
+    pub(super) fn is_fogged(&self, painted: &Painted<'_>, look: &Look<'_>) -> bool {
+        [painted.fog, look.ground_fog].into_iter().flatten().any(|fog| fog.touches(self.furthest))
+    }
+
+    /// The placement of one pass's mesh.
+    fn placement_of(&self, painted: &Painted<'_>, mesh: &Mesh) -> Placement {
+        let tile = self.cell.tile;
+        let pattern_origin = if painted.pass.is_styled {
+            [tile.x, tile.y].map(|index| index as f32)
+        } else {
+            (tile.bounds().min * EQUATOR_M * DVec2::from(painted.pattern_scale))
+                .fract()
+                .as_vec2()
+                .into()
+        };
+        let mut placement =
+            Placement { pattern_origin, baked_half_width: mesh.baked_half_width, ..self.placement };
+        let shift = (painted.shift_px * placement.units_per_px).extend(0.0).extend(1.0);
+        placement.to_clip[3] = (Mat4::from_cols_array_2d(&placement.to_clip) * shift).into();
+        placement
     }
 
     fn is_visible(&self, chunk: &Chunk, reach: f32) -> bool {
@@ -145,10 +172,10 @@ pub(super) fn draw(
         let mut current: Option<Style> = None;
         for placed in tiles {
             let Some(mesh) = placed.piece.mesh(painted.pass) else { continue };
-            let reach = painted.reach_px * placed.placement.units_per_px;
+            let reach = painted.reach_px(mesh) * placed.placement.units_per_px;
             let start = ops.len();
             for chunk in mesh.chunks.iter().filter(|chunk| placed.is_visible(chunk, reach)) {
-                let is_outline = role == Role::Edge && !painted.pass.shape().is_solid();
+                let is_outline = role.is_edge() && !painted.pass.is_solid();
                 push_range(
                     &mut *ops,
                     start,
@@ -159,18 +186,8 @@ pub(super) fn draw(
             if ops.len() == start {
                 continue;
             }
-            let is_fogged = [painted.fog, look.ground_fog]
-                .into_iter()
-                .flatten()
-                .any(|fog| fog.touches(placed.furthest));
-            let style = styles[usize::from(is_fogged)];
-            let repeats =
-                placed.cell.tile.bounds().min * EQUATOR_M * DVec2::from(painted.pattern_scale);
-            let placement = Placement {
-                pattern_origin: repeats.fract().as_vec2().into(),
-                baked_half_width: mesh.baked_half_width,
-                ..placed.placement
-            };
+            let style = styles[usize::from(placed.is_fogged(painted, look))];
+            let placement = placed.placement_of(painted, mesh);
             let heights = placed.ground.as_ref().map(|ground| ground.handle);
             let tile =
                 Op::Tile { tile: placed.piece.handle, heights, mask: placed.mask, placement };

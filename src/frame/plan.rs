@@ -62,14 +62,19 @@ pub struct Style {
 /// A step in drawing a canvas.
 #[derive(Debug)]
 pub enum Op {
-    /// Sets every pixel's mask and depth back to 0.
-    Reset,
+    /// Sets every pixel's mask back to 0.
+    Reset {
+        /// Whether its depth too.
+        depth: bool,
+    },
     /// Sets the style.
     Style(Style),
     /// Draws the sky and the background.
     Backdrop(Backdrop),
     /// Sets the mask of the pixels in a region.
     Mask(u8, Placement),
+    /// Draws a region of a tile's image or, with none, the whole canvas.
+    Quad(Option<Handle>, Placement),
     /// Chooses the tile that meshes are drawn from.
     Tile {
         /// Its buffer.

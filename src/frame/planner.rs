@@ -118,7 +118,8 @@ impl Planner {
     fn outlook<'a>(&self, program: &'a Program) -> Outlook<'a> {
         let per_frame = if self.is_still { usize::MAX } else { self.limits.per_frame };
         let limits = DrapeLimits { per_frame, ..self.limits };
-        Outlook { program, camera: self.camera, size_px: self.viewport.size_in_device_px(), limits }
+        let (size_px, pixel_ratio) = (self.viewport.size_in_device_px(), self.viewport.pixel_ratio);
+        Outlook { program, camera: self.camera, size_px, pixel_ratio, limits }
     }
 
     fn hold(

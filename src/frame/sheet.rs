@@ -1,10 +1,11 @@
 //! Draws the flat map on one canvas, be it the target or a drape.
 //!
-//! Each pixel is masked for one tile of a source, so tiles never overlap, whatever their buffers
+//! Each pixel is masked for one vector tile of a source, so tiles never overlap, whatever their buffers
 //! hold and whichever of them stand in for others.
 
-use super::look::Look;
+use super::look::{Look, Painted};
 use super::meshes::{self, Lens, Placed};
+use super::pictures;
 use super::plan::Op;
 use super::tiles::Piece;
 use crate::geo::Cell;
@@ -29,6 +30,11 @@ impl<'a> Layout<'a> {
         size_px: [u32; 2],
     ) -> Self {
         let (mut tiles, mut masks) = (Vec::<Placed>::new(), Vec::new());
+        if pieces.iter().any(|(_, piece)| piece.is_image()) {
+            let place = |(wrap, piece)| Placed::new(piece, wrap, 0, lens, size_px, look.zoom);
+            let tiles = pictures::without_overlaps(pieces).into_iter().map(place).collect();
+            return Self { source: *source, tiles, masks };
+        }
         for &(wrap, piece) in pieces {
             let cell = Cell { tile: piece.tile, wrap };
             let mask = match tiles.iter().find(|placed| placed.cell == cell) {
@@ -52,40 +58,58 @@ impl<'a> Layout<'a> {
     }
 }
 
-/// Appends the draws of a look's passes. `mask` is the technique that draws masks.
-pub(super) fn draw(
-    pieces: &[Pieces<'_>],
-    look: &Look<'_>,
-    lens: Lens<'_>,
+/// The tiles of all sources on one canvas.
+pub(super) struct Sheet<'a> {
+    layouts: Vec<Layout<'a>>,
+    look: &'a Look<'a>,
+    lens: Lens<'a>,
     size_px: [u32; 2],
+    /// The technique that draws masks.
     mask: usize,
-    ops: &mut Vec<Op>,
-) {
-    let layouts: Vec<_> =
-        pieces.iter().map(|pieces| Layout::new(pieces, look, lens, size_px)).collect();
-    let (mut masked_for, mut is_masked) = (None, false);
-    for painted in &look.passes {
-        let Some(layout) = layouts.iter().find(|layout| layout.source == painted.pass.source)
-        else {
-            continue;
-        };
-        let start = ops.len();
-        meshes::draw(painted, look, &layout.tiles, ops);
-        if ops.len() == start || masked_for.replace(layout.source) == Some(layout.source) {
-            continue;
+}
+
+impl<'a> Sheet<'a> {
+    pub(super) fn new(
+        pieces: &[Pieces<'a>],
+        look: &'a Look<'a>,
+        lens: Lens<'a>,
+        size_px: [u32; 2],
+        mask: usize,
+    ) -> Self {
+        let layouts =
+            pieces.iter().map(|pieces| Layout::new(pieces, look, lens, size_px)).collect();
+        Self { layouts, look, lens, size_px, mask }
+    }
+
+    /// Appends the draws of some of the look's passes, on a canvas whose masks are all 0.
+    pub(super) fn draw(&self, passes: &[Painted<'_>], ops: &mut Vec<Op>) {
+        let Self { look, lens, .. } = *self;
+        let (mut masked_for, mut is_masked) = (None, false);
+        for painted in passes {
+            let Some(source) = painted.pass.source else {
+                pictures::draw_ground(painted, look, lens, ops);
+                continue;
+            };
+            let Some(layout) = self.layouts.iter().find(|layout| layout.source == source) else {
+                continue;
+            };
+            if painted.pass.mesh.is_none() {
+                pictures::draw_tiles(painted, look, &layout.tiles, self.size_px, ops);
+                continue;
+            }
+            let start = ops.len();
+            meshes::draw(painted, look, &layout.tiles, ops);
+            if ops.len() == start || masked_for.replace(source) == Some(source) {
+                continue;
+            }
+            let reset =
+                std::mem::replace(&mut is_masked, !layout.masks.is_empty()).then(|| look.reset());
+            let style = is_masked.then_some(Op::Style(look.fixture(self.mask)));
+            let masks = layout.masks.iter().map(|&(mask, cell)| {
+                let to_clip = lens.to_clip(cell, 1.0).as_mat4().to_cols_array_2d();
+                Op::Mask(mask, Placement { to_clip, ..Placement::default() })
+            });
+            ops.splice(start..start, reset.into_iter().chain(style).chain(masks));
         }
-        let reset =
-            std::mem::replace(&mut is_masked, !layout.masks.is_empty()).then_some(Op::Reset);
-        let style = is_masked.then_some(Op::Style(look.fixture(mask)));
-        let masks = layout.masks.iter().map(|&(mask, cell)| {
-            Op::Mask(
-                mask,
-                Placement {
-                    to_clip: lens.to_clip(cell, 1.0).as_mat4().to_cols_array_2d(),
-                    ..Placement::default()
-                },
-            )
-        });
-        ops.splice(start..start, reset.into_iter().chain(style).chain(masks));
     }
 }

@@ -1,15 +1,15 @@
-//! Plans what stands up from the map: buildings and 3D lines.
+//! Plans what stands up from the map: buildings, 3D lines and circles.
 
 use super::flat;
-use super::look::Look;
+use super::look::{Look, Painted};
 use super::meshes::{self, Lens, Placed};
 use super::plan::Op;
-use super::program::Role;
 use super::terrain::Stance;
 use super::tiles::Demand;
 use crate::pipeline::SourceId;
-use crate::scene::Building;
+use crate::scene::{Building, Conventions};
 use crate::shaders::View;
+use crate::stage::MeshShape;
 
 /// Each source's tiles, standing on their ground.
 pub(super) struct Solids<'a>(Vec<(SourceId, Vec<Placed<'a>>)>);
@@ -36,7 +36,7 @@ impl<'a> Solids<'a> {
             let mut tiles = Vec::new();
             for (wrap, piece) in pieces {
                 if look.passes.iter().any(|painted| {
-                    painted.pass.source == source && piece.has_geometry(painted.pass)
+                    painted.pass.source == Some(source) && piece.has_geometry(painted.pass)
                 }) {
                     let mut placed =
                         Placed::new(piece, wrap, 0, Lens::Camera(projection), size_px, look.zoom);
@@ -53,14 +53,18 @@ impl<'a> Solids<'a> {
         Self(sources.collect())
     }
 
-    /// Appends the draws: opaque passes first, so that translucent ones blend over them.
-    pub(super) fn draw(mut self, look: &Look<'_>, ops: &mut Vec<Op>) {
-        let mut passes: Vec<_> = look.passes.iter().collect();
-        passes.sort_by_key(|painted| painted.steps.iter().any(|(role, _)| *role == Role::Depth));
+    /// Appends the draws of some of the look's passes. Translucent ones come last, so that they
+    /// blend over the others, unless they keep MapLibre's order.
+    pub(super) fn draw(&mut self, passes: &[Painted<'_>], look: &Look<'_>, ops: &mut Vec<Op>) {
+        let mut passes: Vec<_> = passes.iter().collect();
+        passes.sort_by_key(|Painted { pass, steps, .. }| {
+            let blends = steps.len() > 1 || pass.shape() == Some(&MeshShape::Circle);
+            blends && pass.renderer.conventions == Conventions::Hairpin
+        });
         let mut mask = 0;
         for painted in passes {
             let Some((_, tiles)) =
-                self.0.iter_mut().find(|(source, _)| *source == painted.pass.source)
+                self.0.iter_mut().find(|(source, _)| Some(*source) == painted.pass.source)
             else {
                 continue;
             };

@@ -4,12 +4,13 @@ use super::atmosphere::Atmosphere;
 use super::look::Look;
 use super::meshes::Lens;
 use super::plan::{Blocks, Canvas, FramePlan, Op};
-use super::sheet::{self, Pieces};
+use super::sheet::{Pieces, Sheet};
 use super::solids::Solids;
 use super::terrain::{DrapeLimits, Drapes, Morphs, Patches, Stance};
 use super::tiles::Demand;
 use super::{Program, flat};
 use crate::geo::Camera;
+use crate::scene::Conventions;
 use crate::shaders::View;
 
 /// What a frame is of.
@@ -18,6 +19,7 @@ pub(super) struct Outlook<'a> {
     pub(super) program: &'a Program,
     pub(super) camera: Camera,
     pub(super) size_px: [u32; 2],
+    pub(super) pixel_ratio: f64,
     pub(super) limits: DrapeLimits,
 }
 
@@ -44,9 +46,9 @@ impl<'a> Survey<'a> {
         before: &Morphs,
         demand: &mut Demand<'a>,
     ) -> Self {
-        let Outlook { program, camera, size_px, limits } = outlook;
+        let Outlook { program, camera, size_px, pixel_ratio, limits } = outlook;
         let (projection, is_draped) = (&stance.projection, stance.relief > 0.0);
-        let air = Atmosphere::new(&program.scene, camera, projection, stance.relief);
+        let air = Atmosphere::new(&program.scene, camera, pixel_ratio, projection, stance.relief);
         let view = air.view(projection, size_px, stance.center_z().min(0.0), stance.relief);
 
         let mut blocks = Blocks::default();
@@ -86,7 +88,7 @@ impl<'a> Survey<'a> {
     }
 
     /// Returns the plan, and the shapes that it gives the ground.
-    pub(super) fn into_plan(self, drapes: &mut Drapes) -> (FramePlan, Morphs) {
+    pub(super) fn into_plan(mut self, drapes: &mut Drapes) -> (FramePlan, Morphs) {
         let (Outlook { program, size_px, limits, .. }, projection) =
             (self.outlook, &self.stance.projection);
         let (fixtures, look, air) = (&program.fixtures, &self.solid_look, &self.air);
@@ -106,26 +108,44 @@ impl<'a> Survey<'a> {
         if let Some(pieces) = &self.pieces {
             target.clear = self.view.base;
             ops.extend(air.flat_backdrop(projection, &self.view).into_iter().flat_map(backdrop));
-            sheet::draw(
+            let sheet = Sheet::new(
                 pieces,
                 &self.flat_look,
                 Lens::Camera(projection),
                 size_px,
                 fixtures.mask,
-                ops,
             );
-            if program.shading.is_some() {
-                grids.draw(look, fixtures.overlay, air, ops);
+            let (mut flat, mut solid) = (&self.flat_look.passes[..], &look.passes[..]);
+            let mut overlay = program.shading.is_some().then_some(fixtures.overlay);
+            loop {
+                // Under MapLibre's conventions, a flat pass covers the solids that come before it.
+                let first_solid = solid.first().map_or(usize::MAX, |painted| painted.index);
+                let over = flat.iter().position(|painted| {
+                    painted.index > first_solid
+                        && painted.pass.renderer.conventions == Conventions::MapLibre
+                });
+                let (under, over) = flat.split_at(over.unwrap_or(flat.len()));
+                let next_flat = over.first().map_or(usize::MAX, |painted| painted.index);
+                let (standing, later) =
+                    solid.split_at(solid.partition_point(|it| it.index < next_flat));
+                sheet.draw(under, ops);
+                overlay.take().inspect(|&overlay| grids.draw(look, overlay, air, ops));
+                ops.extend((!standing.is_empty()).then(|| self.flat_look.reset()));
+                self.solids.draw(standing, look, ops);
+                if over.is_empty() {
+                    break;
+                }
+                ops.push(self.flat_look.reset());
+                (flat, solid) = (over, later);
             }
-            ops.extend((!look.passes.is_empty()).then_some(Op::Reset));
         } else {
             grids.draw(look, fixtures.terrain, air, ops);
             // Last, so that it is drawn only where it shows.
             ops.extend(
                 air.terrain_backdrop(projection, grids.lowest_z()).into_iter().flat_map(backdrop),
             );
+            self.solids.draw(&look.passes, look, ops);
         }
-        self.solids.draw(look, ops);
 
         let (drape_px, drape_count) = (limits.size_px, drapes.count());
         (

@@ -91,6 +91,7 @@ impl Arena {
         let usage = vk::BufferUsageFlags::VERTEX_BUFFER
             | vk::BufferUsageFlags::INDEX_BUFFER
             | vk::BufferUsageFlags::UNIFORM_BUFFER
+            | vk::BufferUsageFlags::STORAGE_BUFFER
             | vk::BufferUsageFlags::TRANSFER_SRC;
         let buffer =
             Buffer::new(&self.context, "meshes", bytes as u64, usage, MemoryLocation::CpuToGpu)?;

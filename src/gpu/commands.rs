@@ -221,10 +221,11 @@ impl<'a> Commands<'a> {
         unsafe { self.device.cmd_end_render_pass(self.buffer) };
     }
 
-    /// Sets depth and stencil back to 0.
-    pub(super) fn reset(&mut self, size_px: [u32; 2]) {
-        let stencil = vk::ClearAttachment::default()
-            .aspect_mask(vk::ImageAspectFlags::DEPTH | vk::ImageAspectFlags::STENCIL);
+    /// Sets the stencil back to 0, and perhaps the depth.
+    pub(super) fn reset(&mut self, size_px: [u32; 2], depth: bool) {
+        let depth = if depth { vk::ImageAspectFlags::DEPTH } else { vk::ImageAspectFlags::empty() };
+        let stencil =
+            vk::ClearAttachment::default().aspect_mask(depth | vk::ImageAspectFlags::STENCIL);
         let rect = vk::ClearRect::default().rect(whole(size_px)).layer_count(1);
         // SAFETY: see the module's comment.
         unsafe { self.device.cmd_clear_attachments(self.buffer, &[stencil], &[rect]) };

@@ -5,11 +5,14 @@
 //! | 0 | the view's, the paint's and the user's uniforms, at dynamic offsets; the shading table |
 //! | 1 | a texture or a drape, and three samplers: clamping, repeating, and the drapes' |
 //! | 2, 3 | the same, for an elevation tile and the one that it morphs from |
+//!
+//! For meshes, set 3 holds the tile's table of paint instead.
 
 use std::sync::{Arc, Mutex};
 
 use ash::vk;
 
+use super::arena::Span;
 use super::context::lock;
 use super::{Context, During, GpuError, Owned};
 use crate::frame::UNIFORM_BYTES;
@@ -23,6 +26,8 @@ const SETS_PER_POOL: u32 = 128;
 
 const UNIFORM: vk::DescriptorType = vk::DescriptorType::UNIFORM_BUFFER_DYNAMIC;
 const IMAGE: vk::DescriptorType = vk::DescriptorType::SAMPLED_IMAGE;
+const TABLE: vk::DescriptorType = vk::DescriptorType::STORAGE_BUFFER;
+const TABLE_BINDING: u32 = 4;
 const SAMPLER: vk::DescriptorType = vk::DescriptorType::SAMPLER;
 
 pub(super) struct Descriptors {
@@ -83,6 +88,7 @@ impl Descriptors {
             binding(1, SAMPLER).immutable_samplers(&[*samplers[0]]),
             binding(2, SAMPLER).immutable_samplers(&[*samplers[1]]),
             binding(3, SAMPLER).immutable_samplers(&[*samplers[2]]),
+            binding(TABLE_BINDING, TABLE),
         ])?;
 
         let sets = [*uniform_layout, *image_layout, *image_layout, *image_layout];
@@ -117,20 +123,33 @@ impl Descriptors {
         );
         let block = vk::WriteDescriptorSet::default().descriptor_type(UNIFORM).buffer_info(&block);
         let image = vk::WriteDescriptorSet::default().descriptor_type(IMAGE).image_info(&image);
-        self.set(*self.uniform_layout, &mut [block, block, block, image])
+        self.set(*self.uniform_layout, 0, &mut [block, block, block, image])
     }
 
     pub(super) fn image_set(&self, view: vk::ImageView) -> Result<DescriptorSet, GpuError> {
         let image = sampled(view);
         self.set(
             *self.image_layout,
+            0,
             &mut [vk::WriteDescriptorSet::default().descriptor_type(IMAGE).image_info(&image)],
         )
+    }
+
+    /// Set 3, for the table that a span starts with.
+    pub(super) fn table_set(&self, span: &Span, bytes: usize) -> Result<DescriptorSet, GpuError> {
+        let table = [vk::DescriptorBufferInfo {
+            buffer: span.buffer,
+            offset: span.offset(),
+            range: bytes as u64,
+        }];
+        let write = vk::WriteDescriptorSet::default().descriptor_type(TABLE).buffer_info(&table);
+        self.set(*self.image_layout, TABLE_BINDING, &mut [write])
     }
 
     fn set(
         &self,
         layout: vk::DescriptorSetLayout,
+        first_binding: u32,
         writes: &mut [vk::WriteDescriptorSet<'_>],
     ) -> Result<DescriptorSet, GpuError> {
         let (device, layouts) = (self.context.device(), [layout]);
@@ -152,16 +171,16 @@ impl Descriptors {
                 allocate(&pool).during("vkAllocateDescriptorSets")?
             }
         };
-        for (binding, write) in (0..).zip(&mut *writes) {
+        for (binding, write) in (first_binding..).zip(&mut *writes) {
             *write = write.dst_set(set.handle).dst_binding(binding);
         }
-        // SAFETY: the set is new, so nothing uses it, and the writes match its first bindings.
+        // SAFETY: the set is new, so nothing uses it, and the writes match its bindings.
         unsafe { device.update_descriptor_sets(writes, &[]) };
         Ok(set)
     }
 
     fn new_pool(&self) -> Result<Owned<vk::DescriptorPool>, GpuError> {
-        let sizes = [UNIFORM, IMAGE, SAMPLER]
+        let sizes = [UNIFORM, IMAGE, SAMPLER, TABLE]
             .map(|ty| vk::DescriptorPoolSize { ty, descriptor_count: 3 * SETS_PER_POOL });
         let info = vk::DescriptorPoolCreateInfo::default()
             .flags(vk::DescriptorPoolCreateFlags::FREE_DESCRIPTOR_SET)

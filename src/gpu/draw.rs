@@ -47,7 +47,7 @@ impl Painter<'_> {
         commands.pass(framebuffer, canvas.clear, |commands| {
             for op in &canvas.ops {
                 match op {
-                    Op::Reset => commands.reset(framebuffer.size_px),
+                    Op::Reset { depth } => commands.reset(framebuffer.size_px, *depth),
                     Op::Style(Style { technique, texture, blocks }) => {
                         if bound.technique.replace(*technique) != Some(*technique) {
                             commands.bind_pipeline(self.pipelines.get(*technique));
@@ -64,10 +64,19 @@ impl Painter<'_> {
                         commands.push(placement);
                         commands.draw_quad();
                     }
+                    Op::Quad(tile, placement) => {
+                        if let Some(tile) = tile {
+                            bound.image(commands, 1, resident.picture(*tile));
+                        }
+                        bound.image(commands, 3, resident.table(None));
+                        commands.push(placement);
+                        commands.draw_quad();
+                    }
                     Op::Tile { tile, heights, mask, placement } => {
                         (buffer, bound.vertices_at) = (resident.buffer(*tile), None);
                         buffer.inspect(|buffer| commands.bind_indices(buffer));
                         bound.image(commands, 2, resident.heights(*heights));
+                        bound.image(commands, 3, resident.table(Some(*tile)));
                         commands.set_mask(*mask);
                         commands.push(placement);
                     }

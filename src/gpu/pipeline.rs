@@ -12,10 +12,12 @@ use crate::stage::VertexLayout;
 fn format(attribute: Attribute) -> Format {
     match attribute {
         Attribute::Float(2) => Format::R32G32_SFLOAT,
+        Attribute::Float(3) => Format::R32G32B32_SFLOAT,
         Attribute::Float(_) => Format::R32G32B32A32_SFLOAT,
         Attribute::Short(1) => Format::R16_SINT,
         Attribute::Short(2) => Format::R16G16_SINT,
         Attribute::Short(_) => Format::R16G16B16A16_SINT,
+        Attribute::Row => Format::R32_UINT,
         Attribute::Bytes => Format::R8G8B8A8_SINT,
         Attribute::Normalised(2) => Format::R8G8_SNORM,
         Attribute::Normalised(_) => Format::R8G8B8A8_SNORM,
@@ -25,12 +27,12 @@ fn format(attribute: Attribute) -> Format {
 fn depth_stencil(mode: Mode) -> vk::PipelineDepthStencilStateCreateInfo<'static> {
     // Each is a test, and whether what passes it is written.
     let (depth, stencil) = match mode {
-        Mode::Backdrop => (Some((CompareOp::GREATER_OR_EQUAL, false)), None),
+        Mode::Backdrop | Mode::Seen => (Some((CompareOp::GREATER_OR_EQUAL, false)), None),
         Mode::Mask => (None, Some((CompareOp::ALWAYS, true))),
         Mode::Masked => (None, Some((CompareOp::EQUAL, false))),
         Mode::MaskedOnce => (Some((CompareOp::GREATER, true)), Some((CompareOp::EQUAL, false))),
         Mode::Overlay => (None, None),
-        Mode::Solid | Mode::SolidDepth => (Some((CompareOp::GREATER, true)), None),
+        Mode::Solid | Mode::SolidDepth => (Some((CompareOp::GREATER_OR_EQUAL, true)), None),
         Mode::SolidOnce => {
             (Some((CompareOp::GREATER_OR_EQUAL, false)), Some((CompareOp::NOT_EQUAL, true)))
         }
@@ -75,6 +77,11 @@ pub(super) fn create(
         (vk::ShaderStageFlags::VERTEX, Some(&technique.vertex)),
         (vk::ShaderStageFlags::FRAGMENT, technique.fragment.as_ref()),
     ];
+    let (switches, entry) = (
+        technique.switches.to_ne_bytes(),
+        [vk::SpecializationMapEntry::default().size(size_of::<u32>())],
+    );
+    let switches = vk::SpecializationInfo::default().map_entries(&entry).data(&switches);
     for (stage, shader) in shaders {
         let Some(shader) = shader else { continue };
         let info = vk::ShaderModuleCreateInfo::default().code(&shader.words);
@@ -84,6 +91,7 @@ pub(super) fn create(
             vk::PipelineShaderStageCreateInfo::default()
                 .stage(stage)
                 .module(*module)
+                .specialization_info(&switches)
                 .name(&shader.name),
         );
         modules.push(module);
@@ -99,18 +107,20 @@ pub(super) fn create(
             offset: offset as u32,
         }
     };
-    let attributes: Vec<_> = (0..).zip(attributes).map(attribute).collect();
+    let attributes: Vec<_> = (0..).zip(&attributes).map(attribute).collect();
     let vertices = vk::PipelineVertexInputStateCreateInfo::default()
         .vertex_binding_descriptions(if attributes.is_empty() { &[] } else { &binding })
         .vertex_attribute_descriptions(&attributes);
     let assembly =
         vk::PipelineInputAssemblyStateCreateInfo::default().topology(match technique.input {
             Input::Quad => vk::PrimitiveTopology::TRIANGLE_STRIP,
-            Input::Edges => vk::PrimitiveTopology::LINE_LIST,
+            Input::Edges(_) => vk::PrimitiveTopology::LINE_LIST,
             Input::Grid | Input::Triangles(_) => vk::PrimitiveTopology::TRIANGLE_LIST,
         });
-    let has_backs =
-        matches!(technique.input, Input::Grid | Input::Triangles(VertexLayout::Building));
+    let has_backs = matches!(
+        technique.input,
+        Input::Grid | Input::Triangles(VertexLayout::Building | VertexLayout::StyledBuilding)
+    );
     let viewport =
         vk::PipelineViewportStateCreateInfo::default().viewport_count(1).scissor_count(1);
     let culled = if has_backs { vk::CullModeFlags::BACK } else { vk::CullModeFlags::NONE };

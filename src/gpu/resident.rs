@@ -8,14 +8,19 @@ use foldhash::HashMap;
 use super::GpuError;
 use super::arena::{Arena, Span};
 use super::commands::Commands;
+use super::descriptors::DescriptorSet;
 use super::textures::{self, ImageMaker, Sampled};
-use crate::frame::{Handle, Program, Upload};
+use crate::frame::{Handle, Program, Upload, UploadForm};
 use crate::scene::Texture;
 
 pub(super) struct Resident {
-    /// Meshes, and elevation tiles that have only partly arrived.
+    /// Meshes, and images that have only partly arrived.
     buffers: HashMap<Handle, Span>,
-    heights: HashMap<Handle, Sampled>,
+    /// Elevation, raster and hillshade tiles.
+    images: HashMap<Handle, Sampled>,
+    /// For the buffers that start with a table of paint.
+    tables: HashMap<Handle, DescriptorSet>,
+    no_table: (DescriptorSet, Span),
     /// The materials' textures in the scene's order, and then its shading table.
     textures: Vec<(Texture, Sampled)>,
     has_shading: bool,
@@ -32,8 +37,21 @@ impl Resident {
             maker.image("a plain texture", [2; 2], 1, arena.store([texel; 4].as_flattened())?)
         };
         let (white, clear, level) = (plain([255; 4])?, plain([0; 4])?, plain([0, 0, 128, 128])?);
-        let (buffers, heights, textures) = Default::default();
-        Ok(Self { buffers, heights, textures, has_shading: false, white, clear, level, maker })
+        let (buffers, images, tables, textures) = Default::default();
+        let empty = arena.store(&[0; 4])?;
+        let no_table = (maker.descriptors.table_set(&empty, 4)?, empty);
+        Ok(Self {
+            buffers,
+            images,
+            tables,
+            no_table,
+            textures,
+            has_shading: false,
+            white,
+            clear,
+            level,
+            maker,
+        })
     }
 
     /// Switches to a scene's textures. If this fails, the old ones are still there.
@@ -66,21 +84,34 @@ impl Resident {
             Entry::Vacant(slot) => slot.insert_entry(arena.allocate(upload.bytes.len())?),
         };
         span.get_mut().write(upload.part.start, &upload.bytes[upload.part.clone()]);
-        if let Some(size) = upload.image_size.filter(|_| upload.part.end == upload.bytes.len()) {
-            self.heights
-                .insert(upload.handle, self.maker.image("heights", [size; 2], 1, span.remove())?);
+        match upload.form {
+            _ if upload.part.end < upload.bytes.len() => {}
+            UploadForm::Meshes { table_bytes: 0 } => {}
+            UploadForm::Meshes { table_bytes } => {
+                self.tables.insert(
+                    upload.handle,
+                    self.maker.descriptors.table_set(span.get(), table_bytes)?,
+                );
+            }
+            UploadForm::Image { size_px, levels } => {
+                self.images.insert(
+                    upload.handle,
+                    self.maker.image("a tile", size_px, levels, span.remove())?,
+                );
+            }
         }
         Ok(())
     }
 
     pub(super) fn free(&mut self, handle: Handle) {
         self.buffers.remove(&handle);
-        self.heights.remove(&handle);
+        self.images.remove(&handle);
+        self.tables.remove(&handle);
     }
 
     pub(super) fn record_copies(&mut self, commands: &mut Commands<'_>) {
         let textures = self.textures.iter_mut().map(|(_, sampled)| sampled);
-        let images = self.heights.values_mut().chain(textures).chain([
+        let images = self.images.values_mut().chain(textures).chain([
             &mut self.white,
             &mut self.clear,
             &mut self.level,
@@ -93,7 +124,15 @@ impl Resident {
     }
 
     pub(super) fn heights(&self, handle: Option<Handle>) -> vk::DescriptorSet {
-        handle.and_then(|handle| self.heights.get(&handle)).unwrap_or(&self.level).set.handle
+        handle.and_then(|handle| self.images.get(&handle)).unwrap_or(&self.level).set.handle
+    }
+
+    pub(super) fn picture(&self, handle: Handle) -> vk::DescriptorSet {
+        self.images.get(&handle).unwrap_or(&self.clear).set.handle
+    }
+
+    pub(super) fn table(&self, handle: Option<Handle>) -> vk::DescriptorSet {
+        handle.and_then(|handle| self.tables.get(&handle)).unwrap_or(&self.no_table.0).handle
     }
 
     pub(super) fn texture(&self, index: Option<usize>) -> vk::DescriptorSet {

@@ -1,4 +1,4 @@
-//! Sampled images that come from the CPU: materials' textures and elevation tiles.
+//! Sampled images that come from the CPU: materials' textures and tiles.
 
 use std::sync::Arc;
 

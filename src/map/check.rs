@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::Inspection;
 use crate::frame::Program;
-use crate::scene::{Scene, SceneError, SceneFile, Source, SourceKind};
+use crate::scene::{Conventions, Scene, SceneError, SceneFile, Source, SourceKind};
 use crate::source::{Network, SourceError, TileSource};
 
 /// Reads a scene, compiles its shaders, opens its sources and looks for its layers in them.
@@ -30,7 +30,7 @@ fn missing_data(scene: &Scene, network: &Network) -> Vec<SceneError> {
             }
         }
     }
-    for (index, renderer) in scene.renderers.iter().enumerate() {
+    for (key, renderer) in scene.keyed_renderers() {
         let has_none =
             |found: &&BTreeSet<String>| !renderer.layers.iter().any(|layer| found.contains(layer));
         if let Some(found) = layers.get(&renderer.source).filter(has_none) {
@@ -41,7 +41,12 @@ fn missing_data(scene: &Scene, network: &Network) -> Vec<SceneError> {
             };
             let (source, wanted) = (&renderer.source, renderer.layers.join("` or `"));
             let message = format!("source `{source}` has no layer `{wanted}`; it has {found}");
-            problems.push(SceneError::value(format!("renderer.{index}.layer"), message));
+            let problem = SceneError::value(format!("{key}.layer"), message);
+            // A style is made for a whole schema, of which a region has only a part.
+            match renderer.conventions {
+                Conventions::Hairpin => problems.push(problem),
+                Conventions::MapLibre => tracing::warn!("{problem}"),
+            }
         }
     }
     problems

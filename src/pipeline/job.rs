@@ -8,7 +8,7 @@ use tokio_util::sync::CancellationToken;
 use super::Supply;
 use crate::geo::TileId;
 use crate::source::{Delay, Pass, Priority, SourceError, TileSource, locked};
-use crate::stage::{TerrainTile, TileMeshes};
+use crate::stage::{TerrainTile, TileImage, TileMeshes};
 
 /// The caller's name for a source.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -35,6 +35,8 @@ pub enum Outcome {
     },
     /// An elevation tile's grid.
     Terrain(TerrainTile),
+    /// A picture, or the slopes of an elevation tile.
+    Image(TileImage),
     /// The source has no such tile.
     Absent,
     /// The tile cannot be read or decoded, for this reason.

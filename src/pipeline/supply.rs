@@ -7,7 +7,7 @@ use futures_util::future::join_all;
 
 use crate::geo::TileId;
 use crate::scene::Encoding;
-use crate::source::{FeatureSet, Priority, SourceError, SourceInfo, TileSource, locked};
+use crate::source::{Content, FeatureSet, Priority, SourceError, SourceInfo, TileSource, locked};
 use crate::stage::{Recipe, Rim};
 
 /// The level from which contours have their closest spacing.
@@ -24,6 +24,10 @@ pub enum Work {
     Terrain(Encoding),
     /// Meshes of the contours of elevation tiles.
     Contours(Encoding, Arc<Recipe>),
+    /// Images of the slopes of elevation tiles.
+    Slopes(Encoding),
+    /// Images from pictures.
+    Raster,
 }
 
 impl Work {
@@ -31,21 +35,24 @@ impl Work {
     pub fn recipe(&self) -> Option<&Arc<Recipe>> {
         match self {
             Self::Meshes(recipe) | Self::Contours(_, recipe) => Some(recipe),
-            Self::Terrain(_) => None,
+            Self::Terrain(_) | Self::Slopes(_) | Self::Raster => None,
         }
     }
 
     pub(super) fn encoding(&self) -> Option<Encoding> {
         match *self {
-            Self::Terrain(encoding) | Self::Contours(encoding, _) => Some(encoding),
-            Self::Meshes(_) => None,
+            Self::Terrain(encoding) | Self::Contours(encoding, _) | Self::Slopes(encoding) => {
+                Some(encoding)
+            }
+            Self::Meshes(_) | Self::Raster => None,
         }
     }
 }
 
 /// What the decode stage starts from.
 pub(super) enum Fetched {
-    Vector(Vec<u8>),
+    /// A vector tile or a picture.
+    Bytes(Vec<u8>),
     GeoJson(Arc<FeatureSet>),
     /// A stored tile, and the nine around and including it.
     Elevation(TileId, Vec<u8>, Box<[Neighbour; 9]>),
@@ -80,11 +87,16 @@ impl Supply {
     /// The tiles that can be asked for. Contours go on below the source's deepest level.
     pub fn info(&self) -> SourceInfo {
         let info = self.source.info.clone();
+        let (levels_finer, content) =
+            ((512.0 / f64::from(info.tile_size)).log2(), Some(Content::Images));
         match self.work {
             Work::Contours(..) => {
                 SourceInfo { max_zoom: DEEPEST_CONTOURS.max(info.max_zoom), ..info }
             }
-            _ => info,
+            Work::Slopes(_) => SourceInfo { level_bias: levels_finer, content, ..info },
+            // A picture is shrunk by up to half a level, rather than enlarged by up to a whole one.
+            Work::Raster => SourceInfo { level_bias: levels_finer + 0.5, content, ..info },
+            Work::Meshes(_) | Work::Terrain(_) => info,
         }
     }
 
@@ -122,7 +134,7 @@ impl Supply {
         }
         let Some((tile, bytes)) = self.stored(tile, priority).await? else { return Ok(None) };
         if self.work.encoding().is_none() {
-            return Ok(Some(Fetched::Vector(bytes)));
+            return Ok(Some(Fetched::Bytes(bytes)));
         }
         let neighbours = (0..9).map(|index| {
             let neighbour = tile.neighbour(index % 3 - 1, index / 3 - 1).filter(|_| index != 4);

@@ -54,7 +54,12 @@ impl Stages {
         let (id, supply, nothing) = (request.key.tile, &request.supply, Recipe::default());
         let recipe = supply.work.recipe().map_or(&nothing, |recipe| recipe);
         Ok(match step {
-            Step::Decode(Fetched::Vector(bytes)) => {
+            Step::Decode(Fetched::Bytes(bytes)) if matches!(supply.work, Work::Raster) => Break(
+                self.decode
+                    .raster(&bytes, supply.source.info.compression)?
+                    .map_or(Outcome::Absent, Outcome::Image),
+            ),
+            Step::Decode(Fetched::Bytes(bytes)) => {
                 let choice = LayerChoice::Only(&recipe.layers);
                 Continue(Step::Filter(self.decode.vector(
                     &bytes,
@@ -73,10 +78,14 @@ impl Stages {
             Step::TerrainGrid(_, elevation, rims) if matches!(supply.work, Work::Terrain(_)) => {
                 Break(Outcome::Terrain(self.terrain_grid.grid(&elevation, &rims, id)))
             }
+            Step::TerrainGrid(_, elevation, rims) if matches!(supply.work, Work::Slopes(_)) => {
+                Break(Outcome::Image(self.terrain_grid.slopes(&elevation, &rims, id)))
+            }
             Step::TerrainGrid(stored, elevation, rims) => {
                 Continue(Step::Filter(self.terrain_grid.contours(&elevation, &rims, stored, id)))
             }
-            Step::Filter(tile) => {
+            Step::Filter(mut tile) => {
+                tile.is_deepest = id.z >= supply.info().max_zoom;
                 let batches = self.filter.run(&tile, recipe, id);
                 let needs_clip = ClipStage::is_needed(&tile, &batches, recipe, id.z);
                 Continue(if needs_clip {

@@ -1,6 +1,6 @@
 //! How shapes are coloured and lit.
 
-use super::{Color, Length, Shader, Texture, Uniform, Uniforms};
+use super::{Color, ImageName, Length, Property, Shader, Texture, Uniform, Uniforms};
 
 /// How a material covers what lies under it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Deserialize)]
@@ -20,7 +20,9 @@ pub enum Blend {
 #[non_exhaustive]
 pub struct Material {
     /// The colour, which also tints the texture.
-    pub color: Color,
+    pub color: Property<Color>,
+    /// The name of one of the scene's sprites, which runs along strokes and repeats over all else.
+    pub pattern: Option<Property<ImageName>>,
     /// An image that runs along strokes, and repeats over areas and walls.
     pub texture: Option<Texture>,
     /// The width of one repeat on areas and walls; the image's own size in pixels unless set.
@@ -28,7 +30,9 @@ pub struct Material {
     /// How it covers what lies under it.
     pub blend: Blend,
     /// From 0 to 1: fades a blended material away, and darkens an opaque one.
-    pub intensity: f32,
+    pub intensity: Property<f32>,
+    /// Fades a renderer's areas or strokes as a whole, so that they have one alpha where they overlap.
+    pub layer_opacity: Option<Property<f32>>,
     /// Whether the scene's light shades it, by Phong's model and the four values below.
     pub lit: bool,
     /// The brightness that needs no light.
@@ -47,13 +51,15 @@ pub struct Material {
 
 impl Material {
     /// An unlit colour.
-    pub fn new(color: Color) -> Self {
+    pub fn new(color: impl Into<Property<Color>>) -> Self {
         Self {
-            color,
+            color: color.into(),
+            pattern: None,
+            layer_opacity: None,
             texture: None,
             texture_size: None,
             blend: Blend::default(),
-            intensity: 1.0,
+            intensity: 1.0.into(),
             lit: false,
             ambient: 0.68,
             diffuse: 0.42,
@@ -80,8 +86,8 @@ impl Material {
     }
 
     /// Sets the blend intensity.
-    pub fn intensity(self, intensity: f32) -> Self {
-        Self { intensity, ..self }
+    pub fn intensity(self, intensity: impl Into<Property<f32>>) -> Self {
+        Self { intensity: intensity.into(), ..self }
     }
 
     /// Switches lighting on or off.
@@ -105,11 +111,12 @@ impl Material {
         self
     }
 
-    /// The colour with blend mode and intensity applied, premultiplied.
-    pub(crate) fn tint(&self) -> [f32; 4] {
-        let is_opaque = self.blend == Blend::Opaque;
-        let color = if is_opaque { self.color.with_alpha(1.0) } else { self.color };
-        let [r, g, b, a] = color.premultiplied().map(|channel| channel * self.intensity);
+    /// One of its renderer's colours with blend mode and intensity applied, premultiplied.
+    pub(crate) fn tint(&self, color: Color, zoom: f64) -> [f32; 4] {
+        let (is_opaque, intensity) =
+            (self.blend == Blend::Opaque, self.intensity.at(zoom).clamp(0.0, 1.0));
+        let color = if is_opaque { color.with_alpha(1.0) } else { color };
+        let [r, g, b, a] = color.premultiplied().map(|channel| channel * intensity);
         [r, g, b, if is_opaque { 1.0 } else { a }]
     }
 
@@ -121,7 +128,10 @@ impl Material {
     /// Whether anything under it can show through.
     pub(crate) fn is_translucent(&self) -> bool {
         let has_holes = self.texture.as_ref().is_some_and(|texture| !texture.is_opaque());
-        self.blend != Blend::Opaque && (self.tint()[3] < 1.0 || has_holes || self.shader.is_some())
+        let is_solid = self.color.constant().is_some_and(|color| color.0[3] >= 1.0)
+            && self.intensity.constant() == Some(&1.0);
+        self.blend != Blend::Opaque
+            && (!is_solid || has_holes || self.pattern.is_some() || self.shader.is_some())
     }
 }
 

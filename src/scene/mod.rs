@@ -1,26 +1,32 @@
 //! The scene: which data to read and how to draw it.
 //!
-//! There is one model. [`Scene::load`] fills it from a TOML file, and the builder methods fill it
+//! There is one model. [`Scene::load`] fills it from a TOML file or a MapLibre style, and the builder methods fill it
 //! from Rust. Both are checked by [`Scene::validate`].
 
 mod address;
+mod area;
 mod building;
+mod circle;
 mod color;
 mod error;
 pub mod expression;
 mod file;
 mod filter;
+mod hillshade;
 mod material;
 mod model;
 mod palette;
 mod provider;
+mod raster;
 mod renderer;
 mod secrets;
 mod shader;
 mod sky;
 mod source;
 mod source_keys;
+mod sprites;
 mod stroke;
+mod style;
 mod terrain;
 mod texture;
 mod validate;
@@ -28,7 +34,9 @@ mod width;
 
 pub(crate) use address::without_bom;
 pub use address::{Address, Archive, Fetch};
-pub use building::{Building, Height};
+pub use area::Area;
+pub use building::{Building, BuildingLight, Height};
+pub use circle::Circle;
 pub use color::Color;
 pub use error::{ParseError, SceneError};
 pub use expression::{
@@ -37,17 +45,21 @@ pub use expression::{
 };
 pub use file::{Override, SceneFile};
 pub use filter::Filter;
+pub use hillshade::{Hillshade, HillshadeLight, HillshadeMethod};
 pub use material::{Blend, Light, Material};
 pub use model::{PartialCamera, Scene};
 pub use palette::{Palette, Preset, Style, Theme};
 pub use provider::{Provider, TileProvider, TileRequest};
-pub use renderer::{Renderer, Shape};
+pub use raster::{Raster, Resampling};
+pub use renderer::{Anchor, Conventions, Renderer, Shape};
 pub use secrets::Headers;
 pub(crate) use secrets::masked_addresses;
 pub use shader::{Shader, ShaderCode, Uniform, Uniforms};
 pub use sky::Sky;
 pub use source::{Altitude, Encoding, Scheme, Source, SourceKind};
+pub use sprites::{Sprite, SpriteImage, Sprites};
 pub use stroke::{Cap, Join, Stroke};
 pub use terrain::{CONTOUR_LAYER, Terrain};
 pub use texture::Texture;
+pub(crate) use texture::premultiplied;
 pub use width::{Length, Width};

@@ -2,7 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use super::{Color, Length, Light, Renderer, Sky, Source, Terrain, Uniform, Uniforms};
+use super::{
+    Color, Length, Light, Renderer, Shape, Sky, Source, Sprites, Terrain, Uniform, Uniforms,
+};
 use crate::geo::{Camera, LonLat};
 
 /// A [`Camera`] of which any part may be left open.
@@ -67,11 +69,14 @@ pub struct Scene {
     pub light: Light,
     /// Values for users' shaders, which every material inherits.
     pub uniforms: Uniforms,
+    /// The images that materials name as their patterns.
+    pub sprites: Sprites,
     /// The sources, by name.
     pub sources: BTreeMap<String, Source>,
     /// The terrain; the map is flat without it.
     pub terrain: Option<Terrain>,
-    /// The renderers, from the bottom one up. Buildings and 3D lines stand above all flat ones.
+    /// The renderers, from the bottom one up. See [`Conventions`](super::Conventions) for where
+    /// buildings come.
     pub renderers: Vec<Renderer>,
 }
 
@@ -92,6 +97,7 @@ impl Scene {
             sky: None,
             light: Light::default(),
             uniforms: Uniforms::new(),
+            sprites: Sprites::default(),
             sources: BTreeMap::new(),
             terrain: None,
             renderers: Vec::new(),
@@ -145,6 +151,14 @@ impl Scene {
     /// Whether the map as a whole fades with distance.
     pub(crate) fn has_fog(&self) -> bool {
         self.sky.is_some() || self.draw_distance.is_some()
+    }
+
+    /// The renderers at the bottom that only colour the ground, and so are drawn as part of the
+    /// scene's background.
+    pub(crate) fn plain_backgrounds(&self) -> &[Renderer] {
+        let is_plain =
+            |it: &&Renderer| it.shape == Shape::Background && it.material.pattern.is_none();
+        &self.renderers[..self.renderers.iter().take_while(is_plain).count()]
     }
 
     /// The renderer of this name.

@@ -1,17 +1,50 @@
 //! Renderers: each draws some features of a source in one way.
 
-use super::{Building, Color, Filter, Length, Material, Stroke};
+use super::{
+    Area, Building, Circle, Color, Filter, Height, Hillshade, Length, Material, Property, Raster,
+    Stroke, Width,
+};
 
 /// What a renderer makes of its features.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Shape {
     /// Fills polygons.
-    Area,
+    Area(Area),
     /// Traces lines, and the outlines of polygons.
     Stroke(Stroke),
     /// Extrudes polygons.
     Building(Building),
+    /// Marks points, and the points of lines and polygons.
+    Circle(Circle),
+    /// Shows the pictures of a raster source.
+    Raster(Raster),
+    /// Shades the slopes of an elevation source.
+    Hillshade(Hillshade),
+    /// Covers all the ground, and has no source.
+    Background,
+}
+
+/// Whose rules a renderer keeps, where Hairpin's and MapLibre's differ.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Conventions {
+    /// Translucent shapes have one alpha where they overlap, and flat ones lie under all buildings.
+    #[default]
+    Hairpin,
+    /// Translucent shapes blend over each other, and flat ones cover the buildings before them.
+    /// Strokes have MapLibre's edges and corners, and lines are filled as if they were closed.
+    MapLibre,
+}
+
+/// What a direction is measured against.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Anchor {
+    /// The map, where up is north.
+    #[default]
+    Map,
+    /// The picture, however the map is turned.
+    Viewport,
 }
 
 /// Draws the features of a source that pass its layer filter and its filter.
@@ -39,6 +72,14 @@ pub struct Renderer {
     pub draw_distance: Option<Length>,
     /// Overrides the scene's, except for what is draped on terrain.
     pub fog_depth: Option<Length>,
+    /// Whose rules it keeps.
+    pub conventions: Conventions,
+    /// Features with a greater key cover the others of their tile.
+    pub sort_key: Option<Property<f32>>,
+    /// Moves what it draws right and down, in logical pixels.
+    pub translate: Property<[f32; 2]>,
+    /// What that is measured against.
+    pub translate_anchor: Anchor,
     /// What is drawn.
     pub shape: Shape,
     /// How it is coloured.
@@ -57,9 +98,13 @@ impl Renderer {
             filter: None,
             min_zoom: 0.0,
             max_zoom: f64::INFINITY,
-            clip: shape != Shape::Area,
+            clip: matches!(shape, Shape::Stroke(_) | Shape::Building(_)),
             draw_distance: None,
             fog_depth: None,
+            conventions: Conventions::default(),
+            sort_key: None,
+            translate: [0.0; 2].into(),
+            translate_anchor: Anchor::default(),
             shape,
             material: Material::new(color).lit(is_building),
         }
@@ -67,7 +112,7 @@ impl Renderer {
 
     /// Fills a layer's polygons.
     pub fn area(source: impl Into<String>, layer: impl Into<String>) -> Self {
-        Self::new(source.into(), vec![layer.into()], Shape::Area)
+        Self::new(source.into(), vec![layer.into()], Shape::Area(Area::default()))
     }
 
     /// Traces a layer's lines and polygon outlines.
@@ -82,6 +127,21 @@ impl Renderer {
         building: Building,
     ) -> Self {
         Self::new(source.into(), vec![layer.into()], Shape::Building(building))
+    }
+
+    /// Marks a layer's points.
+    pub fn circle(source: impl Into<String>, layer: impl Into<String>, circle: Circle) -> Self {
+        Self::new(source.into(), vec![layer.into()], Shape::Circle(circle))
+    }
+
+    /// Shows a raster source.
+    pub fn raster(source: impl Into<String>, raster: Raster) -> Self {
+        Self::new(source.into(), Vec::new(), Shape::Raster(raster))
+    }
+
+    /// Shades an elevation source.
+    pub fn hillshade(source: impl Into<String>, hillshade: Hillshade) -> Self {
+        Self::new(source.into(), Vec::new(), Shape::Hillshade(hillshade))
     }
 
     /// Gives it a name to find it by.
@@ -120,14 +180,43 @@ impl Renderer {
     }
 
     /// Sets the material's colour.
-    pub fn color(mut self, color: Color) -> Self {
-        self.material.color = color;
+    pub fn color(mut self, color: impl Into<Property<Color>>) -> Self {
+        self.material.color = color.into();
         self
     }
 
     /// The shape of its lines, if it draws strokes.
     pub fn stroke_mut(&mut self) -> Option<&mut Stroke> {
         if let Shape::Stroke(stroke) = &mut self.shape { Some(stroke) } else { None }
+    }
+
+    /// Whether it needs the shaders that take paint from features and draw sprites. The others have
+    /// textures, highlights, static widths, 3D lines and users' own code instead.
+    pub(crate) fn is_styled(&self) -> bool {
+        let material = &self.material;
+        let by_shape = match &self.shape {
+            Shape::Area(area) => area.outline.iter().any(|color| color.reads().feature()),
+            Shape::Stroke(stroke) => {
+                self.conventions == Conventions::MapLibre
+                    || matches!(&stroke.width, Width::Expression(width) if width.reads().feature())
+                    || stroke.dash.reads().feature()
+                    || stroke.gradient.is_some()
+                    || !stroke.is_plain()
+            }
+            Shape::Building(building) => {
+                building.light.is_some()
+                    || [&building.height, &building.base]
+                        .iter()
+                        .any(|height| matches!(height, Height::Expression(_)))
+            }
+            Shape::Circle(_) | Shape::Raster(_) | Shape::Hillshade(_) | Shape::Background => true,
+        };
+        by_shape
+            || material.color.reads().feature()
+            || material.intensity.reads().feature()
+            || material.pattern.is_some()
+            || material.layer_opacity.is_some()
+            || self.filter.as_ref().is_some_and(|filter| filter.reads().zoom)
     }
 
     pub(crate) fn draws_at(&self, zoom: f64) -> bool {

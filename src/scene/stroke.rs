@@ -1,6 +1,10 @@
 //! The shape of the lines that a stroke renderer draws.
 
-use super::{Length, Width};
+use serde::de::DeserializeOwned;
+use serde::de::value::{Error, StrDeserializer};
+
+use super::expression::{Type, Value};
+use super::{Length, Property, PropertyValue, Texture, Width};
 
 /// How a stroke ends.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Deserialize)]
@@ -38,27 +42,45 @@ pub struct Stroke {
     /// not, the width is baked into the vertices.
     pub dynamic_width: bool,
     /// The ends.
-    pub cap: Cap,
+    pub cap: Property<Cap>,
     /// The corners.
-    pub join: Join,
+    pub join: Property<Join>,
     /// How far a mitred corner may reach from its point, in half widths, from 1 to 7.
-    pub miter_limit: f32,
+    pub miter_limit: Property<f32>,
+    /// Under MapLibre's conventions, a round corner is mitred while that reaches no further.
+    pub round_limit: Property<f32>,
     /// The lengths of dashes and gaps in turn, in widths; at most eight. Empty for a solid line.
-    pub dash: Vec<f32>,
+    pub dash: Property<Vec<f32>>,
+    /// If above zero, a stroke is drawn on each side of a gap this wide, in logical pixels.
+    pub gap: Property<f32>,
+    /// How far to the right of its line the stroke lies, in logical pixels.
+    pub offset: Property<f32>,
+    /// How far in from its edges the stroke fades, in logical pixels.
+    pub blur: Property<f32>,
+    /// Colours that tint a GeoJSON line, from its start on the left to its end on the right.
+    pub gradient: Option<Texture>,
     /// Whether the outlines of polygons are traced, as well as lines.
     pub outlines: bool,
 }
 
 impl Stroke {
+    /// The most lengths that its dashes may have.
+    pub const MAX_DASH_LENGTHS: usize = 8;
+
     /// A solid stroke of dynamic width, with round caps and bevelled joins.
     pub fn new(width: impl Into<Width>) -> Self {
         Self {
             width: width.into(),
             dynamic_width: true,
-            cap: Cap::default(),
-            join: Join::default(),
-            miter_limit: 2.0,
-            dash: Vec::new(),
+            cap: Cap::default().into(),
+            join: Join::default().into(),
+            miter_limit: 2.0.into(),
+            round_limit: 1.05.into(),
+            dash: Vec::new().into(),
+            gap: 0.0.into(),
+            offset: 0.0.into(),
+            blur: 0.0.into(),
+            gradient: None,
             outlines: true,
         }
     }
@@ -70,28 +92,58 @@ impl Stroke {
 
     /// Sets the ends.
     pub fn cap(self, cap: Cap) -> Self {
-        Self { cap, ..self }
+        Self { cap: cap.into(), ..self }
     }
 
     /// Sets the corners.
     pub fn join(self, join: Join) -> Self {
-        Self { join, ..self }
+        Self { join: join.into(), ..self }
     }
 
     /// Sets how far mitred corners may reach.
     pub fn miter_limit(self, miter_limit: f32) -> Self {
-        Self { miter_limit, ..self }
+        Self { miter_limit: miter_limit.into(), ..self }
     }
 
     /// Sets the dashes.
     pub fn dash(self, dash: impl Into<Vec<f32>>) -> Self {
-        Self { dash: dash.into(), ..self }
+        Self { dash: dash.into().into(), ..self }
     }
 
     /// Traces the outlines of polygons, or leaves them out.
     pub fn outlines(self, outlines: bool) -> Self {
         Self { outlines, ..self }
     }
+
+    pub(crate) fn is_dashed(&self) -> bool {
+        self.dash.constant().is_none_or(|dash| !dash.is_empty())
+    }
+
+    /// Whether it has no gap, offset or blur.
+    pub(crate) fn is_plain(&self) -> bool {
+        [&self.gap, &self.offset, &self.blur].iter().all(|size| size.constant() == Some(&0.0))
+    }
+}
+
+impl PropertyValue for Cap {
+    const TYPE: Type = Type::String;
+
+    fn from_value(value: &Value) -> Option<Self> {
+        keyword(value)
+    }
+}
+
+impl PropertyValue for Join {
+    const TYPE: Type = Type::String;
+
+    fn from_value(value: &Value) -> Option<Self> {
+        keyword(value)
+    }
+}
+
+fn keyword<T: DeserializeOwned>(value: &Value) -> Option<T> {
+    let Value::String(word) = value else { return None };
+    T::deserialize(StrDeserializer::<Error>::new(word)).ok()
 }
 
 impl Default for Stroke {

@@ -29,6 +29,9 @@ pub struct Terrain {
 }
 
 impl Terrain {
+    /// The greatest [`Terrain::altitude_scale`].
+    pub const MAX_ALTITUDE_SCALE: f64 = 3.0;
+
     /// Terrain at its true heights, with none of the three views.
     pub fn new(source: impl Into<String>) -> Self {
         let ski_map = [(30.0, 0xf2e50a), (35.0, 0xf46f24), (40.0, 0xde055b), (45.0, 0x9a5fb5)];

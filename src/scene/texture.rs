@@ -6,9 +6,6 @@ use std::sync::Arc;
 
 use super::SceneError;
 
-/// The largest image that every Vulkan device has.
-const MAX_SIZE_PX: u32 = 4096;
-
 /// An RGBA image. Clones share their pixels.
 #[derive(Clone, PartialEq, Eq)]
 pub struct Texture(Arc<Pixels>);
@@ -21,13 +18,16 @@ struct Pixels {
 }
 
 impl Texture {
-    /// Reads a PNG or WebP file.
+    /// The largest image that every Vulkan device has.
+    pub const MAX_SIZE_PX: u32 = 4096;
+
+    /// Reads a PNG, JPEG or WebP file.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, SceneError> {
         let path = path.as_ref();
         let read = || {
             let mut bytes = Vec::new();
             std::fs::File::open(path)?.take(128 << 20).read_to_end(&mut bytes)?;
-            Self::decode(&bytes, MAX_SIZE_PX).map_err(std::io::Error::other)
+            Self::decode(&bytes, Self::MAX_SIZE_PX).map_err(std::io::Error::other)
         };
         let image = read().map_err(SceneError::reading(path))?;
         Self::from_rgba(image.dimensions().into(), image.as_raw().as_chunks().0.into())
@@ -45,7 +45,7 @@ impl Texture {
 
     /// Takes pixels, row after row from the top left, at most 4096 a side.
     pub fn from_rgba(size_px: [u32; 2], rgba: Vec<[u8; 4]>) -> Result<Self, SceneError> {
-        let fits = size_px.iter().all(|side| (1..=MAX_SIZE_PX).contains(side));
+        let fits = size_px.iter().all(|side| (1..=Self::MAX_SIZE_PX).contains(side));
         if !fits || rgba.len() != (size_px[0] * size_px[1]) as usize {
             let message = "the pixels must fill the size, which is 1 to 4096 px a side";
             return Err(SceneError::value("texture", message));
@@ -80,6 +80,12 @@ impl Texture {
     pub(crate) fn is_opaque(&self) -> bool {
         self.0.is_opaque
     }
+}
+
+/// A pixel with straight alpha, with its colour multiplied by that.
+pub(crate) fn premultiplied([r, g, b, alpha]: [u8; 4]) -> [u8; 4] {
+    let scaled = |channel: u8| ((u32::from(channel) * u32::from(alpha) + 127) / 255) as u8;
+    [scaled(r), scaled(g), scaled(b), alpha]
 }
 
 impl std::fmt::Debug for Texture {

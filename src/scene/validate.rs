@@ -1,8 +1,8 @@
 //! The rules that a scene must keep, however it was made.
 
 use super::{
-    Length, Material, Renderer, Scene, SceneError, Shape, Source, SourceKind, Stroke, Terrain,
-    Uniforms, Width,
+    Blend, Building, Conventions, Height, Hillshade, Length, Material, Property, Renderer, Scene,
+    SceneError, Shape, Source, SourceKind, Stroke, Terrain, Uniforms, Width,
 };
 use crate::geo::{Camera, TileId};
 
@@ -83,41 +83,102 @@ impl Rules {
         let needs =
             "the terrain's source needs `encoding = \"terrarium\"` or `encoding = \"mapbox\"`";
         self.require(source.encoding.is_some(), "source", needs)?;
-        self.within("altitude_scale", terrain.altitude_scale, [0.0, 3.0])?;
+        self.within("altitude_scale", terrain.altitude_scale, [0.0, Terrain::MAX_ALTITUDE_SCALE])?;
         let angles = || terrain.slope_bands.iter().map(|band| band.0);
         let holds = angles().is_sorted_by(|a, b| a < b)
             && angles().all(|angle| (0.0..90.0).contains(&angle));
         self.require(holds, "slope_bands", "the angles must rise, from 0 to below 90 degrees")
     }
 
-    fn renderer(&self, renderer: &Renderer, source: &Source) -> Checked {
-        let reads_contours =
-            renderer.layers == [super::CONTOUR_LAYER] && matches!(renderer.shape, Shape::Stroke(_));
-        let elevation = "this source has an `encoding`, so it is elevation: only strokes can draw its layer `contours`";
-        self.require(source.encoding.is_none() || reads_contours, "source", elevation)?;
-        self.require(
-            source.is_geojson() || !renderer.layers.is_empty(),
-            "layer",
-            "the renderer needs a `layer`",
-        )?;
+    /// Expressions are held to their range as they are evaluated.
+    fn constant_within(&self, key: &str, property: &Property<f32>, range: [f64; 2]) -> Checked {
+        property.constant().map_or(Ok(()), |&value| self.within(key, value, range))
+    }
+
+    fn fit(&self, renderer: &Renderer, source: &Source) -> Checked {
+        let (fits, needs) = match renderer.shape {
+            Shape::Raster(_) => {
+                (source.is_raster(), "a raster renderer needs a source of `kind = \"raster\"`")
+            }
+            Shape::Hillshade(_) => {
+                (source.encoding.is_some(), "a hillshade needs a source with an `encoding`")
+            }
+            _ if source.is_raster() => {
+                (false, "this source holds pictures: only a raster renderer can draw it")
+            }
+            _ => {
+                let has_layer = source.is_geojson() || !renderer.layers.is_empty();
+                self.require(has_layer, "layer", "the renderer needs a `layer`")?;
+                let reads_contours = renderer.layers == [super::CONTOUR_LAYER]
+                    && matches!(renderer.shape, Shape::Stroke(_));
+                (
+                    source.encoding.is_none() || reads_contours,
+                    "this source has an `encoding`, so it is elevation: only strokes can draw its layer `contours`",
+                )
+            }
+        };
+        self.require(fits, "source", needs)
+    }
+
+    /// Styled renderers have shaders of their own, which lack some things.
+    fn styled(&self, renderer: &Renderer) -> Checked {
+        let material = &renderer.material;
+        let (is_static, has_keys, may_be_lit) = match &renderer.shape {
+            Shape::Stroke(stroke) => (!stroke.dynamic_width, false, false),
+            Shape::Building(Building { height, base, .. }) => (
+                false,
+                [height, base].iter().any(|height| matches!(height, Height::Keys(..))),
+                true,
+            ),
+            _ => (false, false, false),
+        };
+        let conflicts = [
+            ("material.texture", material.texture.is_some()),
+            ("material.shader", material.shader.is_some()),
+            ("material.blend", material.blend != Blend::Automatic),
+            ("material.lit", material.glints() || (material.lit && !may_be_lit)),
+            ("dynamic_width", is_static),
+            ("height", has_keys),
+        ];
+        let message = "this cannot be combined with circles, pictures, sprites, paint by feature or a style's strokes";
+        conflicts.into_iter().try_for_each(|(key, is_set)| self.require(!is_set, key, message))
+    }
+
+    fn renderer(&self, renderer: &Renderer) -> Checked {
         self.require(
             renderer.min_zoom < renderer.max_zoom,
             "min_zoom",
             "min_zoom must be below max_zoom",
         )?;
         self.fog(renderer.draw_distance, renderer.fog_depth)?;
-        match &renderer.shape {
-            Shape::Area => {}
-            Shape::Stroke(stroke) => self.stroke(stroke, &renderer.material)?,
-            Shape::Building(building) => {
-                let heights = [0.0, super::Building::TALLEST_M.into()];
-                self.within("height", building.height.fallback_m, heights)?;
-                self.within("base", building.base.fallback_m, heights)?;
-            }
+        if renderer.is_styled() {
+            self.styled(renderer)?;
         }
         let material = &renderer.material;
+        // A style's numbers are held to their ranges as they are drawn, as MapLibre holds them.
+        let is_strict = renderer.conventions == Conventions::Hairpin;
+        match &renderer.shape {
+            Shape::Stroke(stroke) if is_strict => self.stroke(stroke, material)?,
+            Shape::Building(building) => {
+                for (key, height) in [("height", &building.height), ("base", &building.base)] {
+                    if let Height::Keys(_, fallback_m) = height {
+                        self.within(key, *fallback_m, [0.0, Building::TALLEST_M.into()])?;
+                    }
+                }
+            }
+            Shape::Circle(circle) if is_strict => {
+                self.constant_within("radius", &circle.radius, [0.0, 1e4])?
+            }
+            Shape::Hillshade(hillshade) => {
+                let fits = (1..=Hillshade::MAX_LIGHTS).contains(&hillshade.lights.len());
+                self.require(fits, "lights", "a hillshade has from one to four lights")?;
+            }
+            _ => {}
+        }
+        if is_strict {
+            self.constant_within("material.intensity", &material.intensity, [0.0, 1.0])?;
+        }
         self.positive("material.texture_size", material.texture_size)?;
-        self.within("material.intensity", material.intensity, [0.0, 1.0])?;
         self.within("material.ambient", material.ambient, [0.0, 10.0])?;
         self.within("material.diffuse", material.diffuse, [0.0, 10.0])?;
         self.within("material.specular", material.specular, [0.0, 10.0])?;
@@ -129,6 +190,7 @@ impl Rules {
         let stops = match &stroke.width {
             Width::Constant(length) => &[(0.0, *length)][..],
             Width::ByZoom(stops) => stops,
+            Width::Expression(_) => &[(0.0, Length::Pixels(0.0))],
         };
         let rising =
             stops.iter().all(|stop| stop.0.is_finite()) && stops.is_sorted_by(|a, b| a.0 < b.0);
@@ -140,9 +202,9 @@ impl Rules {
         self.require(rising, "width", "the zooms must rise from each stop to the next")?;
         let is_sized = stops.iter().all(|stop| (0.0..1e12).contains(&stop.1.number()));
         self.require(is_sized, "width", "a width must be zero or more")?;
-        self.within("miter_limit", stroke.miter_limit, [1.0, 7.0])?;
-        let dash = &stroke.dash;
-        let is_paired = dash.len() <= 8 && dash.len().is_multiple_of(2);
+        self.constant_within("miter_limit", &stroke.miter_limit, [1.0, 7.0])?;
+        let dash = stroke.dash.constant().map_or(&[][..], Vec::as_slice);
+        let is_paired = dash.len() <= Stroke::MAX_DASH_LENGTHS && dash.len().is_multiple_of(2);
         let is_sized = dash.iter().all(|length| (0.01..1e6).contains(length));
         self.require(
             is_paired && is_sized,
@@ -167,7 +229,10 @@ impl Scene {
         })?;
         let top = Rules(String::new());
         top.fog(self.draw_distance, self.fog_depth)?;
-        top.positive("sky.horizon_distance", self.sky.and_then(|sky| sky.horizon_distance))?;
+        top.positive(
+            "sky.horizon_distance",
+            self.sky.as_ref().and_then(|sky| sky.horizon_distance),
+        )?;
         top.within("light.azimuth", self.light.azimuth, [-360.0, 360.0])?;
         top.within("light.elevation", self.light.elevation, [-90.0, 90.0])?;
         top.uniforms("uniforms", &self.uniforms)?;
@@ -183,11 +248,24 @@ impl Scene {
             let rules = Rules("terrain.".into());
             rules.terrain(terrain, self.named_source(&terrain.source, &rules)?)?;
         }
-        for (index, renderer) in self.renderers.iter().enumerate() {
-            let rules = Rules(format!("renderer.{index}."));
-            rules.renderer(renderer, self.named_source(&renderer.source, &rules)?)?;
+        for (key, renderer) in self.keyed_renderers() {
+            let rules = Rules(key + ".");
+            if renderer.shape != Shape::Background {
+                rules.fit(renderer, self.named_source(&renderer.source, &rules)?)?;
+            }
+            rules.renderer(renderer)?;
         }
         Ok(())
+    }
+
+    /// Each renderer with its dotted key. A style's layers go by name, so that a scene file's own
+    /// renderers count from 0 whatever its base holds.
+    pub(crate) fn keyed_renderers(&self) -> impl Iterator<Item = (String, &Renderer)> {
+        let mut numbers = 0..;
+        self.renderers.iter().map(move |renderer| match (renderer.conventions, &renderer.name) {
+            (Conventions::MapLibre, Some(name)) => (format!("layer.{name}"), renderer),
+            _ => (format!("renderer.{}", numbers.next().unwrap_or_default()), renderer),
+        })
     }
 
     fn named_source(&self, name: &str, rules: &Rules) -> Result<&Source, SceneError> {

@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use serde::de::{self, Deserialize, Deserializer};
 
-use super::ParseError;
+use super::{ParseError, Property};
 use crate::geo::{EQUATOR_M, world_size_px};
 
 /// A length on the map. It parses from `"3px"` or `"12m"`.
@@ -57,6 +57,8 @@ pub enum Width {
     Constant(Length),
     /// Lengths at rising zooms, joined by straight lines and held beyond the first and last.
     ByZoom(Vec<(f64, Length)>),
+    /// Logical pixels, by zoom and by feature.
+    Expression(Property<f32>),
 }
 
 impl Width {
@@ -64,6 +66,7 @@ impl Width {
     pub fn px_at(&self, zoom: f64) -> f64 {
         let stops = match self {
             Self::Constant(length) => return length.px_at(zoom),
+            Self::Expression(px) => return px.at(zoom).max(0.0).into(),
             Self::ByZoom(stops) => stops,
         };
         let (below, above) = stops.split_at(stops.partition_point(|&(at, _)| at <= zoom));
@@ -99,7 +102,7 @@ impl<'de> Deserialize<'de> for Length {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         match Width::deserialize(deserializer)? {
             Width::Constant(length) => Ok(length),
-            Width::ByZoom(_) => Err(de::Error::custom("expected one length, not a list")),
+            _ => Err(de::Error::custom("expected one length, not a list")),
         }
     }
 }

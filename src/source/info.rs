@@ -53,6 +53,8 @@ pub struct SourceInfo {
     pub fills_from_parent: bool,
     /// See [`Source::underzoom`].
     pub underzoom: u8,
+    /// What is added to the zoom before it is rounded down to a level.
+    pub level_bias: f64,
 }
 
 impl SourceInfo {
@@ -73,6 +75,7 @@ impl SourceInfo {
             tile_size: 512,
             fills_from_parent: true,
             underzoom: Source::MAX_UNDERZOOM,
+            level_bias: 0.0,
         }
     }
 

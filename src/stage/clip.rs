@@ -53,9 +53,10 @@ impl ClipStage {
 fn cut(tile: &Decoded, batch: &Batch, recipe: &Recipe, z: u8) -> Option<Rect> {
     let mesh = &recipe.meshes[batch.mesh];
     let margin = match &mesh.shape {
+        MeshShape::Circle => return None,
         MeshShape::Building(_) => 0.0,
         _ if !mesh.clip => GUARD,
-        MeshShape::Area => MARGIN,
+        MeshShape::Area { .. } => MARGIN,
         // Cutting a line would move the start of its dashes or its texture.
         MeshShape::Stroke(stroke) if stroke.is_patterned => GUARD,
         MeshShape::Stroke(stroke) => {

@@ -1,4 +1,4 @@
-//! The filter stage: chooses the features of each mesh.
+//! The filter stage: chooses the features of each mesh, and their order.
 //!
 //! Each term of a filter narrows the features that the one before left. It is evaluated once for
 //! each row of features that it cannot tell apart, so no string is compared per feature.
@@ -6,7 +6,7 @@
 use super::rows::RowFinder;
 use super::{Decoded, Geometry, Layer, Recipe};
 use crate::geo::TileId;
-use crate::scene::{Filter, Input};
+use crate::scene::{Filter, Input, Property};
 
 /// The features of one layer that go into one mesh.
 #[derive(Debug)]
@@ -49,7 +49,10 @@ impl FilterStage {
     pub fn run(&mut self, tile: &Decoded, recipe: &Recipe, id: TileId) -> Vec<Batch> {
         let _span = tracing::debug_span!("filter").entered();
         let mut batches = Vec::new();
-        for (mesh, recipe) in recipe.meshes.iter().enumerate() {
+        let last_zoom = tile.last_zoom(id);
+        for (mesh, recipe) in
+            recipe.meshes.iter().enumerate().filter(|(_, it)| it.is_for(id.z, last_zoom))
+        {
             for (index, layer) in tile.layers.iter().enumerate() {
                 if !recipe.layers.contains(&layer.name) {
                     continue;
@@ -59,8 +62,16 @@ impl FilterStage {
                     recipe.shape.takes(layer.geometry.kind(feature), is_raised)
                 };
                 let mut features = (0..layer.ids.len() as u32).filter(drawable).collect();
-                if let Some(filter) = &recipe.filter {
-                    self.retain(filter, layer, id, id.z.into(), &mut features);
+                match &recipe.filter {
+                    Some(filter) if filter.reads().zoom => {
+                        features =
+                            self.passing_at_any_zoom(filter, layer, (id, last_zoom), features);
+                    }
+                    Some(filter) => self.retain(filter, layer, id, id.z.into(), &mut features),
+                    None => {}
+                }
+                if let Some(key) = &recipe.sort_key {
+                    self.sort(key, layer, id, &mut features);
                 }
                 if !features.is_empty() {
                     batches.push(Batch { mesh, layer: index, features, clipped: None });
@@ -68,6 +79,38 @@ impl FilterStage {
             }
         }
         batches
+    }
+
+    /// The tile's table says at which of them each one shows.
+    fn passing_at_any_zoom(
+        &mut self,
+        filter: &Filter,
+        layer: &Layer,
+        (id, last_zoom): (TileId, u8),
+        features: Vec<u32>,
+    ) -> Vec<u32> {
+        let mut passing = Vec::new();
+        for zoom in id.z..=last_zoom {
+            let mut at_zoom = features.clone();
+            self.retain(filter, layer, id, zoom.into(), &mut at_zoom);
+            passing.append(&mut at_zoom);
+        }
+        passing.sort();
+        passing.dedup();
+        passing
+    }
+
+    fn sort(&mut self, key: &Property<f32>, layer: &Layer, id: TileId, features: &mut [u32]) {
+        let rows = self.rows.find(layer, features, key.reads());
+        let of = |&first: &u32| {
+            let feature = layer.feature(first, id);
+            key.evaluate(&Input { zoom: id.z.into(), feature: Some(&feature), ..Input::default() })
+        };
+        let keys: Vec<_> = rows.firsts.iter().map(of).collect();
+        let keys = rows.of_feature.iter().map(|&row| keys[row as usize]);
+        let mut keyed: Vec<_> = keys.zip(features.iter().copied()).collect();
+        keyed.sort_by(|a, b| a.0.total_cmp(&b.0));
+        features.iter_mut().zip(keyed).for_each(|(feature, (_, sorted))| *feature = sorted);
     }
 
     /// Keeps the features that pass, in their order.

@@ -18,6 +18,8 @@ pub struct Geometry {
     /// For GeoJSON, each point's height in metres and its distance from the start of its whole
     /// line. Empty for other sources.
     measures: Vec<Vec2>,
+    /// For GeoJSON, the length of the whole line that each part was cut from.
+    whole_lengths: Vec<f32>,
     part_ends: Vec<u32>,
     feature_ends: Vec<u32>,
     kinds: Vec<GeometryKind>,
@@ -54,6 +56,11 @@ impl Geometry {
         self.measures.get(run(&self.part_ends, number)).unwrap_or_default()
     }
 
+    /// The length of the whole line that a part was cut from, if the source has it.
+    pub fn whole_length(&self, number: usize) -> Option<f32> {
+        self.whole_lengths.get(number).copied()
+    }
+
     /// A feature's parts.
     pub fn parts(&self, feature: u32) -> impl Iterator<Item = &[Vec2]> {
         self.part_numbers(feature).map(|number| self.part(number))
@@ -66,7 +73,8 @@ impl Geometry {
     }
 
     /// Adds a part whose points carry a height and a distance. Either all parts do, or none.
-    pub fn push_measured_part(&mut self, points: &[DVec4]) {
+    pub fn push_measured_part(&mut self, points: &[DVec4], whole_length: f64) {
+        self.whole_lengths.push(whole_length as f32);
         self.measures.extend(points.iter().map(|point| point.zw().as_vec2()));
         self.push_part(points.iter().map(|point| point.xy().as_vec2()));
     }

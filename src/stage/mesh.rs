@@ -32,13 +32,37 @@ pub struct StrokeVertex {
     pub along: i8,
     /// The cap's style, as [`Cap`](crate::Cap) numbers it.
     pub cap: i8,
-    /// Keeps the vertex aligned.
-    pub unused: i8,
+    /// The style of its whole line's caps, which styled strokes give their dashes too.
+    pub dash_cap: i8,
 }
 
 impl StrokeVertex {
     /// The length of an extrusion of half a width.
     pub const UNIT: f32 = 4096.0;
+}
+
+/// A point on the side of a styled stroke that has dashes, a pattern, a gradient or a row.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+pub struct MeasuredVertex {
+    /// Where it is.
+    pub side: StrokeVertex,
+    /// How far along its line the centre is, in tile coordinates.
+    pub distance: f32,
+    /// The same as a share of the whole line, for GeoJSON.
+    pub progress: f32,
+    /// What the extrusion adds to `distance`, in half widths.
+    pub distance_slide: f32,
+}
+
+/// A corner of the square around a circle.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+pub struct CircleVertex {
+    /// In tile coordinates.
+    pub center: [i16; 2],
+    /// Which corner: each is -1 or 1.
+    pub corner: [i16; 2],
 }
 
 /// A point on the side of any stroke. `docs/shaders.md` has the layout for users.
@@ -114,13 +138,26 @@ pub struct Mesh {
     pub chunks: Vec<Chunk>,
     /// The half width that is baked into a static stroke, in tile coordinates.
     pub baked_half_width: f32,
+    /// For each cell of its rows that is a number, the greatest size that it has in any row.
+    pub largest: Vec<f32>,
 }
 
 /// All the meshes of one tile.
 #[derive(Debug, Default)]
 pub struct TileMeshes {
-    /// Indices and vertices, as the GPU reads them.
+    /// The table of paint, the vertices and the indices, as the GPU reads them.
     pub buffer: Vec<u8>,
+    /// The size of the table.
+    pub table_bytes: usize,
     /// One for each mesh of the recipe.
     pub meshes: Vec<Mesh>,
+}
+
+/// A tile that is drawn as an image.
+#[derive(Debug)]
+pub struct TileImage {
+    /// The width and height.
+    pub size_px: [u32; 2],
+    /// Row after row from the north-west.
+    pub texels: Vec<[u8; 4]>,
 }

@@ -2,6 +2,7 @@
 //!
 //! ```text
 //! vector:     decode -> filter -> clip -> tessellate
+//! raster:     decode
 //! elevation:  decode -> terrain grid
 //! contours:   decode -> terrain grid -> filter -> clip -> tessellate
 //! ```
@@ -17,6 +18,8 @@ mod layer;
 mod mesh;
 mod recipe;
 mod rows;
+mod shape;
+mod table;
 mod terrain;
 mod tessellate;
 
@@ -25,8 +28,13 @@ pub use decode::{DecodeError, DecodeStage, Decoded, Elevation, LayerChoice};
 pub use filter::{Batch, FilterStage};
 pub use geometry::Geometry;
 pub use layer::Layer;
-pub use mesh::{AreaVertex, BuildingVertex, Chunk, Mesh, RibbonVertex, StrokeVertex, TileMeshes};
-pub use recipe::{MeshRecipe, MeshShape, Recipe, StrokeShape, VertexLayout};
+pub use mesh::{
+    AreaVertex, BuildingVertex, Chunk, CircleVertex, MeasuredVertex, Mesh, RibbonVertex,
+    StrokeVertex, TileImage, TileMeshes,
+};
+pub use recipe::{MeshRecipe, Recipe};
 pub use rows::Rows;
+pub use shape::{MeshShape, StrokeShape, VertexLayout};
+pub use table::{Column, Dashes};
 pub use terrain::{GRID_CELLS, Heights, Rim, Rims, TerrainGridStage, TerrainTile};
 pub use tessellate::TessellateStage;

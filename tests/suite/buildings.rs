@@ -31,8 +31,11 @@ fn extent(shot: &Shot, x: u32) -> [f64; 2] {
 
 #[test]
 fn roof_and_base_come_from_properties() {
-    let constant =
-        Building { height: Height::constant(90.0), base: Height::from_keys(&["floor"], 0.0) };
+    let constant = Building {
+        height: Height::constant(90.0),
+        base: Height::from_keys(&["floor"], 0.0),
+        light: None,
+    };
     for (building, properties, [base_m, roof_m]) in [
         (
             Building::default(),

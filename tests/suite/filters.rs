@@ -26,6 +26,7 @@ fn chosen(filter: &str) -> Vec<u32> {
     recipe.add(
         &Renderer::stroke("tiles", "roads", Stroke::default()).filter(filter.parse().unwrap()),
         false,
+        &[],
     );
     let tile =
         DecodeStage::default().vector(&bytes, None, LayerChoice::Only(&recipe.layers)).unwrap();

@@ -39,8 +39,8 @@ fn red_plain(renderer: Renderer) -> Scene {
 
 fn blue_sky() -> Sky {
     let mut sky = Sky::default();
-    (sky.sky, sky.sky_horizon) = (Color::hex(0x0000ff), Color::hex(0x0000ff));
-    (sky.ground, sky.ground_horizon) = (Color::hex(0x00ff00), Color::hex(0x00ff00));
+    (sky.sky, sky.sky_horizon) = (Color::hex(0x0000ff).into(), Color::hex(0x0000ff).into());
+    (sky.ground, sky.ground_horizon) = (Color::hex(0x00ff00).into(), Color::hex(0x00ff00).into());
     sky
 }
 
@@ -104,9 +104,9 @@ fn a_renderer_may_override_the_distance_unless_it_is_draped() {
 #[test]
 fn the_horizon_follows_the_draw_distance_unless_set() {
     let mut sky = blue_sky();
-    (sky.ground, sky.ground_horizon) = (Color::hex(0xff0000), Color::hex(0xff0000));
+    (sky.ground, sky.ground_horizon) = (Color::hex(0xff0000).into(), Color::hex(0xff0000).into());
     let scene = |sky| Scene::new().fog(Metres(5000.0), Metres(2000.0)).sky(sky);
-    assert_fades(&shoot(scene(sky), VIEWPORT, camera()), [3000.0, 5000.0], BLUE);
+    assert_fades(&shoot(scene(sky.clone()), VIEWPORT, camera()), [3000.0, 5000.0], BLUE);
     sky.horizon_distance = Some(Metres(6500.0));
     assert_fades(&shoot(scene(sky), VIEWPORT, camera()), [4500.0, 6500.0], BLUE);
 }

@@ -29,7 +29,7 @@ fn widths_colors_and_visibility_change_in_the_next_frame_and_build_nothing() {
     let edits: [fn(&mut Scene); 7] = [
         |scene| stroke(scene).width = Pixels(40.0).into(),
         |scene| stroke(scene).width = [(10.0, Pixels(1.0)), (15.0, Metres(30.0))].into(),
-        |scene| scene.renderers[0].material.color = Color::hex(0x00ff00),
+        |scene| scene.renderers[0].material.color = Color::hex(0x00ff00).into(),
         |scene| scene.renderers[0].visible = false,
         |scene| scene.renderers[0].visible = true,
         |scene| scene.background = Color::hex(0x000000),
@@ -54,7 +54,7 @@ fn widths_colors_and_visibility_change_in_the_next_frame_and_build_nothing() {
         }
         // These need other pipelines, which come a moment later, but no other geometry.
         map.edit(|scene| {
-            (scene.renderers[0].min_zoom, scene.renderers[0].material.intensity) = (0.0, 0.5)
+            (scene.renderers[0].min_zoom, scene.renderers[0].material.intensity) = (0.0, 0.5.into())
         });
         map.edit(|scene| {
             *scene = scene.clone().sky(Sky::default()).fog(Metres(900.0), Metres(800.0))
@@ -68,7 +68,7 @@ fn widths_colors_and_visibility_change_in_the_next_frame_and_build_nothing() {
 fn a_change_of_geometry_keeps_the_old_picture_until_the_new_one_is_ready() {
     let edits: [fn(&mut Scene); 4] = [
         |scene| stroke(scene).width = Pixels(20.0).into(),
-        |scene| stroke(scene).cap = Cap::Square,
+        |scene| stroke(scene).cap = Cap::Square.into(),
         |scene| scene.renderers[0].filter = Some("!has(closed)".parse().unwrap()),
         |scene| {
             _ = scene.sources.insert("tiles".into(), lines(&[&[[50.0, 256.0], [250.0, 256.0]]]))

@@ -19,7 +19,7 @@ fn presets_found(tiles: impl IntoIterator<Item = Vec<u8>>) -> Vec<Preset> {
     let mut recipe = Recipe::default();
     let meshes: Vec<_> = Preset::ALL
         .iter()
-        .map(|&preset| recipe.add(&Palette::default().renderer(preset, "s"), false))
+        .map(|&preset| recipe.add(&Palette::default().renderer(preset, "s"), false, &[]).unwrap())
         .collect();
     let mut found = Vec::new();
     for bytes in tiles {
@@ -106,12 +106,13 @@ fn a_key_overrides_its_preset_and_leaves_the_rest() {
         .unwrap();
     let mut expected =
         Palette { theme: Theme::Night, style: Style::Textured }.renderer(Preset::MajorRoads, "s");
-    (expected.stroke_mut().unwrap().cap, expected.material.intensity) = (hairpin::Cap::Butt, 0.5);
+    (expected.stroke_mut().unwrap().cap, expected.material.intensity) =
+        (hairpin::Cap::Butt.into(), 0.5.into());
     assert!(scene.renderers[0] == expected && expected.material.texture.is_some());
     let flat = &scene.renderers[1];
     assert_eq!(
-        (&flat.shape, &flat.filter, flat.material.color),
-        (&Shape::Area, &None, Color::hex(0xff0000))
+        (&flat.shape, &flat.filter, &flat.material.color),
+        (&Shape::Area(Default::default()), &None, &Color::hex(0xff0000).into())
     );
 }
 

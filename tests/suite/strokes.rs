@@ -37,9 +37,9 @@ impl Reference {
         for (end, inner) in
             [(points[0], points[1]), (points[points.len() - 1], points[points.len() - 2])]
         {
-            match stroke.cap {
+            match stroke.cap.at(0.0) {
                 // With round joins too, the stroke is everything within half a width of the line.
-                Cap::Round if stroke.join == Join::Round => discs.push((end, half)),
+                Cap::Round if stroke.join.at(0.0) == Join::Round => discs.push((end, half)),
                 Cap::Round => {
                     polygons.push(half_disc(end, (inner - end).normalize().perp() * half))
                 }
@@ -58,10 +58,10 @@ impl Reference {
             let [from, to] =
                 [before, after].map(|way| way.perp() * -before.perp_dot(after).signum());
             let miter = (from + to) / (1.0 + from.dot(to));
-            match stroke.join {
-                Join::Round if stroke.cap == Cap::Round => discs.push((at, half)),
+            match stroke.join.at(0.0) {
+                Join::Round if stroke.cap.at(0.0) == Cap::Round => discs.push((at, half)),
                 Join::Round => polygons.push(half_disc(at, before.perp() * -half)),
-                Join::Miter if miter.length() <= stroke.miter_limit.into() => {
+                Join::Miter if miter.length() <= stroke.miter_limit.at(0.0).into() => {
                     polygons.push(vec![at, at + from * half, at + miter * half, at + to * half]);
                 }
                 _ => polygons.push(vec![at, at + from * half, at + to * half]),

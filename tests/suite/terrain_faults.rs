@@ -300,7 +300,7 @@ fn drapes_stay_within_their_memory_and_the_nearest_are_drawn_first() {
         }
         assert!(map.stats().gpu_bytes - without_drapes < 26 << 20);
         map.shoot(camera);
-        map.edit(|scene| scene.renderers[0].material.color = Color::hex(0x000000));
+        map.edit(|scene| scene.renderers[0].material.color = Color::hex(0x000000).into());
         let first = map.shoot_now(camera);
         assert_eq!((first.report.drawn.drapes_drawn, first.report.is_complete), (2, false));
         assert!(
@@ -324,7 +324,7 @@ fn tilting_a_flat_map_leaves_no_ground_bare_and_constant_change_reaches_every_dr
         let tilted = map.shoot_now(Camera { pitch: 1.0, ..camera });
         assert!(tilted.report.drawn.drapes_drawn > 12 && tilted.count(WHITE) == 0);
         let frames = (0..12).map(|blue| {
-            map.edit(|scene| scene.renderers[0].material.color = Color::hex(blue));
+            map.edit(|scene| scene.renderers[0].material.color = Color::hex(blue).into());
             map.shoot_now(Camera { pitch: 1.0, ..camera })
         });
         let frames: Vec<_> = frames.collect();
@@ -339,7 +339,7 @@ fn tilting_a_flat_map_leaves_no_ground_bare_and_constant_change_reaches_every_dr
 fn from_a_summit_the_lowland_fades_into_the_sky_with_no_band() {
     let peak = elevation(TERRARIUM_PNG, |at| 6.0 * (hill_m(at) - 1000.0));
     let mut sky = hairpin::Sky::default();
-    (sky.ground, sky.ground_horizon) = (Color::hex(0x00ff00), Color::hex(0x00ff00));
+    (sky.ground, sky.ground_horizon) = (Color::hex(0x00ff00).into(), Color::hex(0x00ff00).into());
     let scene = peak.under(Scene::new().background(Color::hex(0xff0000))).sky(sky);
     let scene = scene.fog(hairpin::Length::Metres(30_000.0), hairpin::Length::Metres(20_000.0));
     let shot = shoot(scene, VIEWPORT, Camera { pitch: 80.0, ..above(HOME) });

@@ -2,20 +2,26 @@
 //! textures to have ready.
 
 mod shading;
+mod slots;
 mod steps;
+mod styled;
 mod technique;
 mod user_shader;
 
+use std::collections::BTreeMap;
 use std::hash::BuildHasher;
 use std::sync::Arc;
 
+pub(super) use self::slots::Slot;
 pub(super) use self::steps::{Role, Step};
 pub use self::technique::{Attribute, Input, Mode, Technique};
 use self::user_shader::UserShader;
 use crate::pipeline::{SourceId, Work};
-use crate::scene::{Altitude, Blend, Renderer, Scene, SceneError, Shape, Source, Terrain, Texture};
+use crate::scene::{
+    Altitude, Blend, Renderer, Scene, SceneError, Shape, Source, Terrain, Texture, premultiplied,
+};
 use crate::shaders;
-use crate::stage::{MeshShape, Recipe};
+use crate::stage::{MeshRecipe, MeshShape, Recipe};
 
 /// A source, and what to make of it.
 #[derive(Clone, Debug)]
@@ -26,13 +32,28 @@ pub struct Feed {
     pub(super) work: Work,
 }
 
-/// One mesh of one renderer. A stroke renderer of GeoJSON has a second for its 3D lines.
+/// One of the meshes of a recipe.
+#[derive(Debug)]
+pub(super) struct MeshRef {
+    pub(super) all: Arc<Recipe>,
+    pub(super) index: usize,
+}
+
+impl MeshRef {
+    fn recipe(&self) -> &MeshRecipe {
+        &self.all.meshes[self.index]
+    }
+}
+
+/// What one renderer draws. A stroke renderer of GeoJSON has a second for its 3D lines.
 #[derive(Debug)]
 pub(super) struct Pass {
     pub(super) renderer: Renderer,
-    pub(super) source: SourceId,
-    pub(super) recipe: Arc<Recipe>,
-    pub(super) mesh: usize,
+    /// `None` for a background.
+    pub(super) source: Option<SourceId>,
+    /// `None` for a background and for images.
+    pub(super) mesh: Option<MeshRef>,
+    pub(super) is_styled: bool,
     pub(super) texture: Option<usize>,
     /// What its user's shader reads.
     pub(super) uniforms: Vec<u8>,
@@ -42,8 +63,12 @@ pub(super) struct Pass {
 }
 
 impl Pass {
-    pub(super) fn shape(&self) -> &MeshShape {
-        &self.recipe.meshes[self.mesh].shape
+    pub(super) fn shape(&self) -> Option<&MeshShape> {
+        self.mesh.as_ref().map(|mesh| &mesh.recipe().shape)
+    }
+
+    pub(super) fn is_solid(&self) -> bool {
+        self.shape().is_some_and(MeshShape::is_solid)
     }
 }
 
@@ -80,9 +105,12 @@ pub struct Program {
     shaders: Vec<Arc<UserShader>>,
 }
 
-/// The same name in the same role is the same source in every scene, so its tiles outlive a change.
-fn source_id(name: &str, is_terrain: bool) -> SourceId {
-    SourceId(foldhash::quality::FixedState::default().hash_one((name, is_terrain)))
+/// The same name for the same kind of work is the same source in every scene, so its tiles outlive
+/// a change.
+fn source_id(name: &str, work: &Work) -> SourceId {
+    SourceId(
+        foldhash::quality::FixedState::default().hash_one((name, std::mem::discriminant(work))),
+    )
 }
 
 fn index_of<T: PartialEq>(list: &mut Vec<T>, item: T) -> usize {
@@ -108,7 +136,9 @@ impl Program {
             program.technique(Technique::quad(shaders::MASK_VERTEX, None, Mode::Mask));
 
         let means_the_same = |(a, b): (&Pass, &Pass)| {
-            Arc::ptr_eq(&a.recipe, &b.recipe) && (a.source, a.mesh) == (b.source, b.mesh)
+            let mesh =
+                |pass: &Pass| pass.mesh.as_ref().map(|mesh| (Arc::as_ptr(&mesh.all), mesh.index));
+            (a.source, mesh(a)) == (b.source, mesh(b))
         };
         let is_same = (&program.techniques, &program.originals)
             == (&previous.techniques, &previous.originals)
@@ -123,9 +153,8 @@ impl Program {
 
     /// The scene's renderers with their dotted keys, and the contours below the first stroke.
     fn renderers(&self) -> Vec<(String, Renderer)> {
-        let keyed =
-            |(index, renderer): (usize, &Renderer)| (format!("renderer.{index}"), renderer.clone());
-        let mut renderers: Vec<_> = self.scene.renderers.iter().enumerate().map(keyed).collect();
+        let keyed = self.scene.keyed_renderers().skip(self.scene.plain_backgrounds().len());
+        let mut renderers: Vec<_> = keyed.map(|(key, renderer)| (key, renderer.clone())).collect();
         let at = renderers
             .iter()
             .take_while(|(_, renderer)| !matches!(renderer.shape, Shape::Stroke(_)))
@@ -136,59 +165,58 @@ impl Program {
     }
 
     fn add_passes(&mut self, previous: &Self) -> Result<(), SceneError> {
-        let (mut names, mut recipes, mut meshes) = (Vec::new(), Vec::<Recipe>::new(), Vec::new());
+        let (mut recipes, mut drafts) = (BTreeMap::<String, Recipe>::new(), Vec::new());
         for (key, mut renderer) in self.renderers() {
-            let (source, feed) = (
-                &self.scene.sources[&renderer.source],
-                index_of(&mut names, renderer.source.clone()),
-            );
-            recipes.resize_with(names.len(), Recipe::default);
-            if source.is_geojson() {
+            let geojson = self.scene.sources.get(&renderer.source).filter(|it| it.is_geojson());
+            if geojson.is_some() {
                 renderer.layers = vec![String::new()];
             }
-            let may_rise = source.is_geojson()
-                && source.altitude != Altitude::Ignore
-                && renderer.stroke_mut().is_some();
+            let may_rise = geojson.is_some_and(|source| source.altitude != Altitude::Ignore)
+                && matches!(renderer.shape, Shape::Stroke(_))
+                && !renderer.is_styled();
+            let slots = [Role::Color, Role::Edge]
+                .map(|role| slots::of(&renderer, role, &self.scene.sprites));
+            let columns = slots.iter().flatten().map(|slot| &slot.column);
+            let columns: Vec<_> = columns.filter(|column| column.is_by_feature()).collect();
+            let recipe = recipes.entry(renderer.source.clone()).or_default();
             for is_raised in [false, true].into_iter().filter(|&is_raised| may_rise || !is_raised) {
-                meshes.push((
+                drafts.push((
                     key.clone(),
                     renderer.clone(),
-                    feed,
-                    recipes[feed].add(&renderer, is_raised),
+                    recipe.add(&renderer, is_raised, &columns),
                 ));
             }
         }
-        let mut shared = Vec::new();
-        for (name, recipe) in names.into_iter().zip(recipes) {
-            let (id, source) = (source_id(&name, false), self.scene.sources[&name].clone());
-            let before = previous
-                .feeds
-                .iter()
-                .find(|feed| feed.id == id)
-                .and_then(|feed| feed.work.recipe());
-            let recipe = before
-                .filter(|before| ***before == recipe)
-                .cloned()
-                .unwrap_or_else(|| recipe.into());
-            let work = source.encoding.map_or(Work::Meshes(recipe.clone()), |encoding| {
-                Work::Contours(encoding, recipe.clone())
+        let share = |(name, recipe): (String, Recipe)| {
+            let before = previous.feeds.iter().filter(|feed| feed.name == name);
+            let same =
+                before.filter_map(|feed| feed.work.recipe()).find(|before| ***before == recipe);
+            let recipe = same.cloned().unwrap_or_else(|| recipe.into());
+            (name, recipe)
+        };
+        let recipes: BTreeMap<_, Arc<Recipe>> = recipes.into_iter().map(share).collect();
+        for (key, renderer, mesh) in drafts {
+            let recipe = &recipes[&renderer.source];
+            let source = self
+                .scene
+                .sources
+                .get(&renderer.source)
+                .filter(|_| renderer.shape != Shape::Background);
+            let work = source.map(|source| match (source.encoding, mesh) {
+                (None, Some(_)) => Work::Meshes(recipe.clone()),
+                (Some(encoding), Some(_)) => Work::Contours(encoding, recipe.clone()),
+                (None, None) => Work::Raster,
+                (Some(encoding), None) => Work::Slopes(encoding),
             });
-            self.feeds.push(Feed { id, name, source, work });
-            shared.push(recipe);
-        }
-        for (key, renderer, feed, mesh) in meshes {
-            let from_sea =
-                self.scene.terrain.is_some() && self.feeds[feed].source.altitude == Altitude::Sea;
-            let (source, recipe, texture) =
-                (self.feeds[feed].id, shared[feed].clone(), self.texture(&renderer, previous));
             let mut pass = Pass {
+                from_sea: self.scene.terrain.is_some()
+                    && source.is_some_and(|it| it.altitude == Altitude::Sea),
+                source: work.map(|work| self.feed(&renderer.source, work)),
+                mesh: mesh.map(|index| MeshRef { all: recipe.clone(), index }),
+                texture: self.texture(&renderer, previous),
+                is_styled: renderer.is_styled(),
                 renderer,
-                source,
-                recipe,
-                mesh,
-                texture,
                 uniforms: Vec::new(),
-                from_sea,
                 steps: Vec::new(),
             };
             let shader = self.user_shader(&pass, previous)?;
@@ -204,13 +232,31 @@ impl Program {
         Ok(())
     }
 
+    fn feed(&mut self, name: &str, work: Work) -> SourceId {
+        let id = source_id(name, &work);
+        if self.feeds.iter().all(|feed| feed.id != id) {
+            self.feeds.push(Feed {
+                id,
+                name: name.into(),
+                source: self.scene.sources[name].clone(),
+                work,
+            });
+        }
+        id
+    }
+
     fn texture(&mut self, renderer: &Renderer, previous: &Self) -> Option<usize> {
-        let (texture, blend) = (renderer.material.texture.as_ref()?, renderer.material.blend);
+        let (material, blend) = (&renderer.material, renderer.material.blend);
+        let texture = match &renderer.shape {
+            _ if material.pattern.is_some() => self.scene.sprites.atlas(),
+            Shape::Stroke(stroke) => stroke.gradient.as_ref().or(material.texture.as_ref()),
+            _ => material.texture.as_ref(),
+        }?;
         let index = index_of(&mut self.originals, (texture.clone(), blend));
         if index == self.textures.len() {
             let made = previous.originals.iter().position(|known| *known == self.originals[index]);
             self.textures.push(made.map_or_else(
-                || premultiplied(texture, blend),
+                || for_blending(texture, blend),
                 |made| previous.textures[made].clone(),
             ));
         }
@@ -222,8 +268,10 @@ impl Program {
         pass: &Pass,
         previous: &Self,
     ) -> Result<Option<Arc<UserShader>>, SceneError> {
-        let Some(source) = &pass.renderer.material.shader else { return Ok(None) };
-        let layout = pass.shape().layout();
+        let (Some(source), Some(shape)) = (&pass.renderer.material.shader, pass.shape()) else {
+            return Ok(None);
+        };
+        let layout = shape.layout();
         let mut known = self.shaders.iter().chain(&previous.shaders);
         let shader = match known.find(|known| known.is_made_of(source, layout)) {
             Some(shader) => shader.clone(),
@@ -240,17 +288,9 @@ impl Program {
             Some(_) => previous.shading.clone(),
             None => shading::table(&terrain),
         };
-        let source = self.scene.sources[&terrain.source].clone();
-        if let Some(encoding) = source.encoding {
-            let id = source_id(&terrain.source, true);
-            self.feeds.push(Feed {
-                id,
-                name: terrain.source,
-                source,
-                work: Work::Terrain(encoding),
-            });
-            self.elevation = Some(id);
-        }
+        let encoding = self.scene.sources[&terrain.source].encoding;
+        self.elevation =
+            encoding.map(|encoding| self.feed(&terrain.source, Work::Terrain(encoding)));
         let overlay =
             if terrain.slopes { shaders::TERRAIN_SLOPED_OVERLAY } else { shaders::TERRAIN_OVERLAY };
         let fragments = match self.shading {
@@ -269,15 +309,12 @@ impl Program {
     }
 }
 
-fn premultiplied(texture: &Texture, blend: Blend) -> Texture {
+fn for_blending(texture: &Texture, blend: Blend) -> Texture {
     if texture.is_opaque() || blend == Blend::Premultiplied {
         return texture.clone();
     }
     Texture::from_fn(texture.size_px(), |x, y| {
         let [r, g, b, alpha] = texture.at(x, y);
-        let alpha = if blend == Blend::Opaque { 255 } else { alpha };
-        let [r, g, b] =
-            [r, g, b].map(|channel| ((u32::from(channel) * u32::from(alpha) + 127) / 255) as u8);
-        [r, g, b, alpha]
+        premultiplied([r, g, b, if blend == Blend::Opaque { 255 } else { alpha }])
     })
 }

@@ -1,8 +1,8 @@
 //! Chooses the cheapest shaders that can draw a pass, and the draws that it takes.
 
 use super::user_shader::UserShader;
-use super::{Input, Mode, Pass, Technique, index_of};
-use crate::scene::Scene;
+use super::{Input, Mode, Pass, Slot, Technique, index_of, styled};
+use crate::scene::{Conventions, Renderer, Scene, Shape};
 use crate::shaders::{self, Entry};
 use crate::stage::VertexLayout;
 
@@ -13,18 +13,30 @@ pub(in crate::frame) enum Role {
     Color,
     /// The soft edge of an area or of a 3D line.
     Edge,
+    /// The inner half of an area's outline.
+    InnerEdge,
     /// Its depth, so that the next draw shows only the fragments that count.
     Depth,
 }
 
+impl Role {
+    pub(in crate::frame) fn is_edge(self) -> bool {
+        matches!(self, Self::Edge | Self::InnerEdge)
+    }
+}
+
 /// One draw of each of a pass's meshes.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub(in crate::frame) struct Step {
     pub(in crate::frame) role: Role,
     /// For tiles that are clear of the fog, and for the others.
     pub(in crate::frame) techniques: [usize; 2],
     /// Whether the shader lights the colour. If not, the paint's colour has the light in it.
     pub(in crate::frame) is_lit_in_shader: bool,
+    /// Whether it is flat, and uses the depth buffer all the same.
+    pub(in crate::frame) writes_depth: bool,
+    /// The paint of a styled renderer.
+    pub(in crate::frame) slots: Vec<Slot>,
 }
 
 /// The entry points of one file in `shaders/`. Where it has no cheaper or special one, the more
@@ -55,7 +67,7 @@ impl Family {
     fn built_in(input: Input) -> Self {
         use shaders::*;
         match input {
-            Input::Edges => Self::flat(
+            Input::Edges(_) => Self::flat(
                 AREA_EDGE_VERTEX,
                 [AREA_EDGE_PLAIN, AREA_EDGE_FOGGED, AREA_EDGE_MATERIAL],
                 Some([AREA_EDGE_FOGGED_ONCE, AREA_EDGE_ONCE]),
@@ -100,40 +112,62 @@ struct Chooser<'a> {
     steps: Vec<Step>,
 }
 
+pub(super) fn has_fog(renderer: &Renderer, scene: &Scene) -> bool {
+    renderer.draw_distance.or(renderer.fog_depth).is_some() || scene.has_fog()
+}
+
+pub(super) fn is_translucent(renderer: &Renderer, scene: &Scene) -> bool {
+    // In the ground's own fog, things take the sky's colour and keep their alpha.
+    let turns_clear = renderer.draw_distance.or(renderer.fog_depth).is_some()
+        || scene.sky.as_ref().map_or(scene.has_fog(), |sky| sky.horizon_distance.is_some());
+    renderer.material.is_translucent() || turns_clear
+}
+
+/// The draws of an area's edges. The inner half shows only where it differs from the fill, or
+/// blends over it.
+pub(super) fn edge_roles(renderer: &Renderer, is_single: bool) -> &'static [Role] {
+    match &renderer.shape {
+        Shape::Area(area) if area.is_smooth => {
+            let shows = area.outline.is_some() || renderer.material.is_translucent();
+            if shows && !is_single { &[Role::Edge, Role::InnerEdge] } else { &[Role::Edge] }
+        }
+        _ => &[],
+    }
+}
+
 pub(super) fn of(
     pass: &Pass,
     scene: &Scene,
     user: Option<&UserShader>,
     techniques: &mut Vec<Technique>,
 ) -> Vec<Step> {
-    let (renderer, material, layout) =
-        (&pass.renderer, &pass.renderer.material, pass.shape().layout());
-    let has_own_fog = renderer.draw_distance.or(renderer.fog_depth).is_some();
-    let has_fog = has_own_fog || scene.has_fog();
-    // In the ground's own fog, things take the sky's colour and keep their alpha.
-    let turns_clear =
-        has_own_fog || scene.sky.map_or(has_fog, |sky| sky.horizon_distance.is_some());
+    let (renderer, material) = (&pass.renderer, &pass.renderer.material);
+    let Some(shape) = pass.shape().filter(|_| !renderer.is_styled()) else {
+        return styled::steps(pass, scene, techniques);
+    };
+    let stacks = renderer.conventions == Conventions::MapLibre && !shape.is_solid();
     let mut chooser = Chooser {
         techniques,
-        has_fog,
-        is_translucent: material.is_translucent() || turns_clear,
+        has_fog: has_fog(renderer, scene),
+        is_translucent: is_translucent(renderer, scene) && !stacks,
         needs_material: material.texture.is_some() || user.is_some() || material.glints(),
         steps: Vec::new(),
     };
-    let input = Input::Triangles(layout);
+    let input = Input::Triangles(shape.layout());
     let family = user.map_or_else(|| Family::built_in(input), |user| user.triangles.clone());
-    match layout {
+    match shape.layout() {
         VertexLayout::Building => chooser.building(&family, scene.terrain.is_some()),
-        _ if pass.shape().is_solid() => chooser.raised_line(&family),
-        VertexLayout::Stroke | VertexLayout::Ribbon => {
-            chooser.flat(&[Role::Depth, Role::Color], input, &family)
-        }
+        _ if shape.is_solid() => chooser.raised_line(&family),
         VertexLayout::Area => {
             chooser.flat(&[Role::Color], input, &family);
-            let edges = user
-                .map_or_else(|| Some(Family::built_in(Input::Edges)), |user| user.edges.clone());
-            edges.inspect(|edges| chooser.flat(&[Role::Edge], Input::Edges, edges));
+            let input = Input::Edges(VertexLayout::Area);
+            let edges =
+                user.map_or_else(|| Some(Family::built_in(input)), |user| user.edges.clone());
+            for &role in edge_roles(renderer, chooser.is_translucent) {
+                edges.iter().for_each(|edges| chooser.flat(&[role], input, edges));
+            }
         }
+        _ => chooser.flat(&[Role::Depth, Role::Color], input, &family),
     }
     chooser.steps
 }
@@ -152,6 +186,7 @@ impl Chooser<'_> {
             mode,
             vertex: vertex.clone(),
             fragment: fragment.cloned(),
+            switches: 0,
         };
         let techniques = fragments.map(|fragment| index_of(self.techniques, technique(fragment)));
         let is_flat = matches!(mode, Mode::Masked | Mode::MaskedOnce);
@@ -159,6 +194,8 @@ impl Chooser<'_> {
             role,
             techniques,
             is_lit_in_shader: self.needs_material || !is_flat,
+            writes_depth: mode == Mode::MaskedOnce,
+            slots: Vec::new(),
         });
     }
 

@@ -3,7 +3,10 @@
 use std::mem::offset_of;
 
 use crate::shaders::{self, Entry};
-use crate::stage::{AreaVertex, BuildingVertex, RibbonVertex, StrokeVertex, VertexLayout};
+use crate::stage::{
+    AreaVertex, BuildingVertex, CircleVertex, MeasuredVertex, RibbonVertex, StrokeVertex,
+    VertexLayout,
+};
 
 /// The type of a vertex attribute.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -12,6 +15,8 @@ pub enum Attribute {
     Float(u8),
     /// This many `i16`.
     Short(u8),
+    /// One `u32`.
+    Row,
     /// Four `i8`.
     Bytes,
     /// This many `i8`, read as numbers from -1 to 1.
@@ -28,27 +33,29 @@ pub enum Input {
     /// The triangles of a mesh.
     Triangles(VertexLayout),
     /// The lines around an area.
-    Edges,
+    Edges(VertexLayout),
 }
 
 impl Input {
     /// The size of a vertex, and the type and offset of each location.
-    pub fn attributes(self) -> (usize, &'static [(Attribute, usize)]) {
-        use Attribute::{Bytes, Float, Normalised, Short};
-        match self {
-            Self::Quad | Self::Grid => (0, &[]),
-            Self::Triangles(VertexLayout::Area) => (size_of::<AreaVertex>(), &[(Short(2), 0)]),
-            Self::Edges => (
-                size_of::<AreaVertex>(),
-                &[(Short(2), 0), (Normalised(4), offset_of!(AreaVertex, directions))],
+    pub fn attributes(self) -> (usize, Vec<(Attribute, usize)>) {
+        use Attribute::{Bytes, Float, Normalised, Row, Short};
+        let (Self::Triangles(layout) | Self::Edges(layout)) = self else { return (0, Vec::new()) };
+        let side = [(Short(4), 0), (Bytes, offset_of!(StrokeVertex, across))];
+        let (size, mut attributes) = match layout {
+            VertexLayout::Area | VertexLayout::StyledArea => {
+                let directions = (Normalised(4), offset_of!(AreaVertex, directions));
+                let directions = (self == Self::Edges(layout)).then_some(directions);
+                (size_of::<AreaVertex>(), [(Short(2), 0)].into_iter().chain(directions).collect())
+            }
+            VertexLayout::Stroke => (size_of::<StrokeVertex>(), side.into()),
+            VertexLayout::StyledStroke => (
+                size_of::<MeasuredVertex>(),
+                vec![side[0], side[1], (Float(3), offset_of!(MeasuredVertex, distance))],
             ),
-            Self::Triangles(VertexLayout::Stroke) => (
-                size_of::<StrokeVertex>(),
-                &[(Short(4), 0), (Bytes, offset_of!(StrokeVertex, across))],
-            ),
-            Self::Triangles(VertexLayout::Ribbon) => (
+            VertexLayout::Ribbon => (
                 size_of::<RibbonVertex>(),
-                &[
+                vec![
                     (Float(4), 0),
                     (Short(4), offset_of!(RibbonVertex, extrusion)),
                     (Float(2), offset_of!(RibbonVertex, max_half_width)),
@@ -56,15 +63,21 @@ impl Input {
                     (Normalised(4), offset_of!(RibbonVertex, normal)),
                 ],
             ),
-            Self::Triangles(VertexLayout::Building) => (
+            VertexLayout::Building | VertexLayout::StyledBuilding => (
                 size_of::<BuildingVertex>(),
-                &[
+                vec![
                     (Short(4), 0),
                     (Short(1), offset_of!(BuildingVertex, height)),
                     (Normalised(2), offset_of!(BuildingVertex, normal)),
                 ],
             ),
+            VertexLayout::Circle => (size_of::<CircleVertex>(), vec![(Short(4), 0)]),
+        };
+        if !layout.has_rows() {
+            return (size, attributes);
         }
+        attributes.push((Row, size));
+        (size + size_of::<u32>(), attributes)
     }
 }
 
@@ -81,6 +94,8 @@ pub enum Mode {
     MaskedOnce,
     /// Blends everywhere.
     Overlay,
+    /// Blends where nothing is nearer.
+    Seen,
     /// Replaces the colour where it is nearest.
     Solid,
     /// Writes the depth where it is nearest, and nothing else.
@@ -100,6 +115,8 @@ pub struct Technique {
     pub vertex: Entry,
     /// The fragment shader.
     pub fragment: Option<Entry>,
+    /// What is on, of `parts/switches.wgsl`.
+    pub switches: u32,
 }
 
 impl Technique {
@@ -112,7 +129,7 @@ impl Technique {
     }
 
     pub(super) fn quad(vertex: Entry, fragment: Option<Entry>, mode: Mode) -> Self {
-        Self { input: Input::Quad, mode, vertex, fragment }
+        Self { input: Input::Quad, mode, vertex, fragment, switches: 0 }
     }
 
     /// For settled grids, and for the others.
@@ -122,6 +139,7 @@ impl Technique {
             mode,
             vertex,
             fragment: Some(fragment.clone()),
+            switches: 0,
         })
     }
 }

@@ -8,10 +8,10 @@ use super::morph::{Morph, Morphs, Shape};
 use super::stance::Stance;
 use crate::frame::atmosphere::Fog;
 use crate::frame::cover::{Covered, FAR, MOUNTAINS_M, cover, priority, slant_levels};
-use crate::frame::look::Look;
+use crate::frame::look::{Drawn, Look};
 use crate::frame::meshes::Lens;
 use crate::frame::plan::Canvas;
-use crate::frame::sheet::{self, Pieces};
+use crate::frame::sheet::{Pieces, Sheet};
 use crate::frame::tiles::{Demand, Ground};
 use crate::geo::{Cell, world_size_px};
 use crate::scene::Source;
@@ -37,6 +37,7 @@ struct Patch<'a> {
     quarters: [Option<Morph>; 4],
     /// What its drape shows.
     pieces: Vec<Pieces<'a>>,
+    has_drape: bool,
 }
 
 /// The patches of one frame, nearest first.
@@ -76,12 +77,18 @@ impl<'a> Patches<'a> {
         let cells =
             cover(&stance.projection, limit, reach, level, |tile| stance.z_range(tile, demand));
         let sources = draped.map(Look::sources).unwrap_or_default();
+        let has_background = draped
+            .iter()
+            .flat_map(|look| &look.passes)
+            .any(|painted| painted.pass.source.is_none());
         let patch = |covered @ Covered { cell, depth }: Covered| {
             let (tile, priority) = (cell.tile, priority(&stance.projection, covered));
             let mut pieces = Vec::new();
-            for &(source, _) in &sources {
+            for &Drawn { source, .. } in &sources {
                 let mut found = Vec::new();
-                demand.vector(source, tile, tile.z.min(stance.zoom as u8), priority, &mut found);
+                let bias = demand.info(source).map_or(0.0, |info| info.level_bias);
+                let z = (f64::from(tile.z).min(stance.zoom) + bias) as u8;
+                demand.vector(source, tile, z, priority, &mut found);
                 pieces.extend(
                     (!found.is_empty())
                         .then(|| (source, found.into_iter().map(|piece| (0, piece)).collect())),
@@ -94,6 +101,7 @@ impl<'a> Patches<'a> {
                 quarters: tile.children().map(|quarter| {
                     shape(stance, cell.with_tile(quarter), &ground).map(Morph::settled)
                 }),
+                has_drape: has_background || !pieces.is_empty(),
                 pieces,
             }
         };
@@ -116,18 +124,12 @@ impl<'a> Patches<'a> {
             (patch.cell.tile, foldhash::quality::FixedState::default().hash_one((tiles, look_hash)))
         };
         let wanted: Vec<_> =
-            self.patches.iter().filter(|patch| !patch.pieces.is_empty()).map(content).collect();
+            self.patches.iter().filter(|patch| patch.has_drape).map(content).collect();
         let canvas = |(tile, number)| {
             let patch = self.patches.iter().find(|patch| patch.cell.tile == tile)?;
             let mut canvas = Canvas::default();
-            sheet::draw(
-                &patch.pieces,
-                look,
-                Lens::Drape(tile),
-                [limits.size_px; 2],
-                mask,
-                &mut canvas.ops,
-            );
+            Sheet::new(&patch.pieces, look, Lens::Drape(tile), [limits.size_px; 2], mask)
+                .draw(&look.passes, &mut canvas.ops);
             Some((number, canvas))
         };
         drapes.choose(&wanted, limits).into_iter().filter_map(canvas).collect()
@@ -150,9 +152,9 @@ impl<'a> Patches<'a> {
     /// One grid for each patch, or one for each visible quarter where they differ.
     pub(in crate::frame) fn into_grids(self, drapes: &Drapes) -> Grids<'a> {
         let mut parts = Vec::new();
-        for Patch { cell, pieces, quarters: morphs } in self.patches {
+        for Patch { cell, has_drape, quarters: morphs, .. } in self.patches {
             let children = cell.tile.children();
-            let found = children.map(|quarter| drapes.find(quarter).filter(|_| !pieces.is_empty()));
+            let found = children.map(|quarter| drapes.find(quarter).filter(|_| has_drape));
             let is_alike =
                 (1..4).all(|index| (&morphs[index], found[index]) == (&morphs[0], found[0]));
             let is_whole =

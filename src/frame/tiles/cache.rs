@@ -12,10 +12,12 @@ use super::feeds::Feeds;
 use crate::frame::Program;
 use crate::pipeline::{Outcome, Pipeline, Ticket, TileKey};
 use crate::source::{Delay, Network, SourceError, TileSource};
-use crate::stage::{Heights, Mesh, Recipe};
+use crate::stage::{Heights, Mesh, Recipe, TileImage};
 
 /// What an entry costs apart from its data, so that missing tiles cannot pile up for free.
 const ENTRY_BYTES: usize = 256;
+/// The mip levels of an image. Coarser tiles take over before a picture shrinks further.
+const IMAGE_LEVELS: u32 = 3;
 
 /// Names one loaded tile's data on the GPU. No two tiles ever have the same.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -25,6 +27,7 @@ pub(super) enum Data {
     /// Meshes, and the recipe that they were made by.
     Meshes(Vec<Mesh>, Arc<Recipe>),
     Heights(Arc<Heights>),
+    Image,
     /// The tile is absent or damaged.
     Missing,
 }
@@ -39,7 +42,7 @@ pub(super) struct Tile {
 
 enum Coming {
     Requested { ticket: Ticket, version: u64, recipe: Arc<Recipe> },
-    Uploading { tile: Tile, buffer: Vec<u8>, sent: usize },
+    Uploading { tile: Tile, buffer: Vec<u8>, form: UploadForm, sent: usize },
 }
 
 /// A tile can have both: after a change to the scene, the old one shows until the new one is there.
@@ -76,8 +79,25 @@ pub struct Upload<'a> {
     pub bytes: &'a [u8],
     /// The part to copy now.
     pub part: std::ops::Range<usize>,
-    /// For terrain, the number of samples a side.
-    pub image_size: Option<u32>,
+    /// What the data is.
+    pub form: UploadForm,
+}
+
+/// What a tile's data is to the GPU.
+#[derive(Clone, Copy)]
+pub enum UploadForm {
+    /// A table of paint, and then meshes.
+    Meshes {
+        /// The size of the table.
+        table_bytes: usize,
+    },
+    /// RGBA texels.
+    Image {
+        /// The width and height.
+        size_px: [u32; 2],
+        /// How many mip levels to make.
+        levels: u32,
+    },
 }
 
 /// How many tiles have ended in each way.
@@ -88,7 +108,7 @@ pub struct TileCounts {
     pub loaded: u64,
     /// Tiles that exist and have nothing for this scene. They draw nothing.
     pub empty: u64,
-    /// Tiles that their source does not have. Their parent is drawn instead.
+    /// Tiles that their source does not have. Their parent is drawn instead, if the source says so.
     pub absent: u64,
     /// Tiles that cannot be read. Each gives a warning, and its parent is drawn instead.
     pub damaged: u64,
@@ -221,8 +241,10 @@ impl Cache {
             return false;
         };
         let counts = &mut self.counts;
+        let mut form = UploadForm::Meshes { table_bytes: 0 };
         let (count, data, buffer, kept_bytes) = match outcome {
             Outcome::Meshes { meshes, dropped_features } => {
+                form = UploadForm::Meshes { table_bytes: meshes.table_bytes };
                 counts.dropped_features += u64::from(dropped_features);
                 let table = meshes
                     .meshes
@@ -234,6 +256,7 @@ impl Cache {
                 (count, Data::Meshes(meshes.meshes, recipe), meshes.buffer, table)
             }
             Outcome::Terrain(tile) => {
+                form = UploadForm::Image { size_px: [tile.heights.cells + 1; 2], levels: 1 };
                 let kept_bytes = size_of_val(&tile.heights.samples[..]);
                 (
                     &mut counts.loaded,
@@ -241,6 +264,18 @@ impl Cache {
                     tile.texels.into_flattened(),
                     kept_bytes,
                 )
+            }
+            Outcome::Image(TileImage { size_px, texels }) => {
+                form = UploadForm::Image {
+                    size_px,
+                    levels: IMAGE_LEVELS.min(size_px[0].max(size_px[1]).ilog2() + 1),
+                };
+                (&mut counts.loaded, Data::Image, texels.into_flattened(), 0)
+            }
+            Outcome::Absent
+                if self.feeds.info(key.source).is_some_and(|info| !info.fills_from_parent) =>
+            {
+                (&mut counts.absent, Data::Meshes(Vec::new(), recipe), Vec::new(), 0)
             }
             Outcome::Absent => (&mut counts.absent, Data::Missing, Vec::new(), 0),
             Outcome::Damaged(_) => (&mut counts.damaged, Data::Missing, Vec::new(), 0),
@@ -257,7 +292,7 @@ impl Cache {
         if buffer.is_empty() {
             replace(&mut entry.ready, tile, &mut self.bytes, &mut self.replaced);
         } else {
-            entry.coming = Some(Coming::Uploading { tile, buffer, sent: 0 });
+            entry.coming = Some(Coming::Uploading { tile, buffer, form, sent: 0 });
         }
         true
     }
@@ -278,17 +313,13 @@ impl Cache {
         waiting.sort_by(|a, b| a.priority.total_cmp(&b.priority));
         let mut left = budget;
         for entry in waiting {
-            let (1.., Some(Coming::Uploading { tile, buffer, sent })) = (left, &mut entry.coming)
+            let (1.., Some(Coming::Uploading { tile, buffer, form, sent })) =
+                (left, &mut entry.coming)
             else {
                 break;
             };
             let part = *sent..buffer.len().min(sent.saturating_add(left));
-            let image_size = if let Data::Heights(heights) = &tile.data {
-                Some(heights.cells + 1)
-            } else {
-                None
-            };
-            copy(Upload { handle: tile.handle, bytes: buffer, part: part.clone(), image_size })?;
+            copy(Upload { handle: tile.handle, bytes: buffer, part: part.clone(), form: *form })?;
             (left, *sent) = (left - part.len(), part.end);
             if *sent == buffer.len()
                 && let Some(Coming::Uploading { tile, .. }) = entry.coming.take()

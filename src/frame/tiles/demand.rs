@@ -11,32 +11,37 @@ use super::cache::{Cache, Data, Handle, Tile};
 use crate::frame::program::Pass;
 use crate::geo::TileId;
 use crate::pipeline::{SourceId, TileKey};
-use crate::source::SourceInfo;
+use crate::source::{Content, SourceInfo};
 use crate::stage::{Heights, Mesh, Recipe};
 
 /// How many levels down stand-ins are looked for.
 const STAND_IN_DEPTH: u8 = 2;
 
-/// A vector tile, and the region in which it is shown. Later pieces cover earlier ones.
+/// A tile, and the region in which it is shown. Later pieces cover earlier ones.
 #[derive(Clone, Copy)]
 pub(in crate::frame) struct Piece<'a> {
     pub(in crate::frame) region: TileId,
     pub(in crate::frame) tile: TileId,
     pub(in crate::frame) handle: Handle,
-    meshes: &'a [Mesh],
-    recipe: &'a Arc<Recipe>,
+    /// Its meshes and what they were made by, unless it is an image.
+    pub(in crate::frame) meshes: Option<(&'a [Mesh], &'a Arc<Recipe>)>,
 }
 
 impl<'a> Piece<'a> {
     /// The tile's mesh for a pass or, if the tile is from an earlier scene, the nearest thing to
     /// it.
     pub(in crate::frame) fn mesh(&self, pass: &Pass) -> Option<&'a Mesh> {
-        let is_current = Arc::ptr_eq(self.recipe, &pass.recipe);
-        self.meshes.get(if is_current {
-            pass.mesh
+        let ((meshes, recipe), wanted) = self.meshes.zip(pass.mesh.as_ref())?;
+        let is_current = Arc::ptr_eq(recipe, &wanted.all);
+        meshes.get(if is_current {
+            wanted.index
         } else {
-            self.recipe.stand_in_for(&pass.recipe, pass.mesh)?
+            recipe.stand_in_for(&wanted.all, wanted.index)?
         })
+    }
+
+    pub(in crate::frame) fn is_image(&self) -> bool {
+        self.meshes.is_none()
     }
 
     /// Whether the tile has anything for a pass to draw.
@@ -75,7 +80,7 @@ impl<'a> Demand<'a> {
         self.cache.feeds.info(source)
     }
 
-    /// Appends the pieces that show a region with vector tiles of level `z`, or the nearest level
+    /// Appends the pieces that show a region with tiles of level `z`, or the nearest level
     /// that the source has.
     pub(in crate::frame) fn vector(
         &mut self,
@@ -94,6 +99,11 @@ impl<'a> Demand<'a> {
             for child in region.children() {
                 self.vector(source, child, z, priority, pieces);
             }
+            return;
+        }
+        // The margins of a vector tile may show beyond its source's bounds, but not a picture's.
+        let spills = info.fills_from_parent && info.content != Some(Content::Images);
+        if !(spills || info.touches(region.ancestor(z))) {
             return;
         }
         let start = pieces.len();
@@ -200,8 +210,12 @@ impl<'a> Demand<'a> {
 }
 
 fn piece(region: TileId, tile: TileId, data: &Tile) -> Option<Piece<'_>> {
-    let Data::Meshes(meshes, recipe) = &data.data else { return None };
-    Some(Piece { region, tile, handle: data.handle, meshes, recipe })
+    let meshes = match &data.data {
+        Data::Meshes(meshes, recipe) => Some((&meshes[..], recipe)),
+        Data::Image => None,
+        Data::Heights(_) | Data::Missing => return None,
+    };
+    Some(Piece { region, tile, handle: data.handle, meshes })
 }
 
 fn ground(tile: TileId, data: &Tile) -> Option<Ground> {

@@ -4,5 +4,5 @@ mod cache;
 mod demand;
 mod feeds;
 
-pub use cache::{Cache, Handle, TileCounts, Upload};
+pub use cache::{Cache, Handle, TileCounts, Upload, UploadForm};
 pub(super) use demand::{Demand, Ground, Piece};

@@ -1,4 +1,4 @@
-//! Reads a scene from TOML, and points mistakes back at their line.
+//! Reads a scene from TOML, over a style if it has one, and points mistakes back at their line.
 
 mod overrides;
 mod parts;
@@ -13,7 +13,7 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 pub use self::overrides::Override;
-use super::{Address, Fetch, Preset, Scene, SceneError};
+use super::{Address, Fetch, Preset, Scene, SceneError, style};
 
 /// The text of a scene, and changes to make to it.
 ///
@@ -83,12 +83,17 @@ impl SceneFile {
         self
     }
 
-    /// Makes the scene, and reads the textures and shaders that it names.
+    /// Makes the scene, and reads the style, sprites, textures and shaders that it names.
     pub fn scene(&self) -> Result<Scene, SceneError> {
         let keys =
             scene_keys::SceneKeys::deserialize(toml::de::Deserializer::from(self.document()?));
-        let folder = self.folder()?;
-        let scene = keys.map_err(|error| self.toml_error(&error))?.into_scene(folder);
+        let (keys, folder) = (keys.map_err(|error| self.toml_error(&error))?, self.folder()?);
+        let base = match &keys.base {
+            Some(reference) => self.base(reference)?,
+            None if self.is_style() => style::read(&self.text, &self.address, &*self.fetch)?,
+            None => Scene::new(),
+        };
+        let scene = keys.into_scene(base, folder);
         let scene = scene.map_err(|mistake| self.locate_mistake(mistake))?;
         scene.validate().map(|()| scene).map_err(|error| self.locate(error))
     }
@@ -98,9 +103,25 @@ impl SceneFile {
         self.locate_mistake(error.into())
     }
 
+    /// A style is read as the base of a TOML scene that holds nothing but the overrides.
+    fn is_style(&self) -> bool {
+        self.address.extension() == "json"
+            || self.text.trim_start_matches('\u{feff}').trim_start().starts_with('{')
+    }
+
+    fn base(&self, reference: &str) -> Result<Scene, SceneError> {
+        let at_key = |error: &dyn std::fmt::Display| self.locate(SceneError::value("base", error));
+        let address = self.address.join(reference).map_err(|error| at_key(&error))?;
+        let file = Self::read_with(address, self.fetch.clone()).map_err(|error| at_key(&error))?;
+        if !file.is_style() {
+            return Err(at_key(&"the base must be a MapLibre style"));
+        }
+        style::read(&file.text, &file.address, &*self.fetch)
+    }
+
     /// Where the paths in a TOML scene start from. One from a server could name any local file.
     fn folder(&self) -> Result<&Path, SceneError> {
-        if self.address.path().is_none() && self.address.archive().is_none() {
+        if self.address.path().is_none() && self.address.archive().is_none() && !self.is_style() {
             let message = "a scene from a server must be a style or a .pmtiles archive";
             return Err(SceneError::value(self.address.to_string(), message));
         }
@@ -108,7 +129,8 @@ impl SceneFile {
     }
 
     fn document(&self) -> Result<Spanned<DeTable<'_>>, SceneError> {
-        let mut root = DeTable::parse(&self.text).map_err(|error| self.toml_error(&error))?;
+        let text = if self.is_style() { "" } else { &self.text };
+        let mut root = DeTable::parse(text).map_err(|error| self.toml_error(&error))?;
         for (index, change) in self.overrides.iter().enumerate() {
             change.apply(root.get_mut(), self.text.len() + 1 + index)?;
         }

@@ -6,8 +6,9 @@ use serde::Deserialize;
 
 use super::{Mistake, load, take_given};
 use crate::scene::{
-    Blend, Building, Cap, Color, Height, Join, Length, Material, Palette, ParseError, Preset,
-    Renderer, SceneError, Shader, Shape, Stroke, Style, Texture, Theme, Uniforms, Width,
+    Area, Blend, Building, Cap, Circle, Color, Height, Join, Length, Material, Palette, ParseError,
+    Preset, Raster, Renderer, SceneError, Shader, Shape, Stroke, Style, Texture, Theme, Uniforms,
+    Width,
 };
 
 #[derive(Clone, Copy, Deserialize)]
@@ -16,6 +17,8 @@ enum Kind {
     Area,
     Stroke,
     Building,
+    Circle,
+    Raster,
 }
 
 #[derive(Deserialize)]
@@ -61,6 +64,7 @@ pub(super) struct RendererKeys {
     outlines: Option<bool>,
     height: Option<HeightKeys>,
     base: Option<HeightKeys>,
+    radius: Option<f32>,
     material: Option<MaterialKeys>,
 }
 
@@ -93,7 +97,9 @@ impl From<Names> for Vec<String> {
 impl From<Kind> for Shape {
     fn from(kind: Kind) -> Self {
         match kind {
-            Kind::Area => Self::Area,
+            Kind::Area => Self::Area(Area::default()),
+            Kind::Circle => Self::Circle(Circle::default()),
+            Kind::Raster => Self::Raster(Raster::default()),
             Kind::Stroke => Self::Stroke(Stroke::default()),
             Kind::Building => Self::Building(Building::default()),
         }
@@ -104,7 +110,11 @@ impl HeightKeys {
     fn apply(self, height: &mut Height) {
         match self {
             Self::Metres(metres) => *height = Height::constant(metres),
-            Self::Keys(keys) => height.keys = keys.into(),
+            Self::Keys(keys) => {
+                if let Height::Keys(known, _) = height {
+                    *known = keys.into();
+                }
+            }
         }
     }
 }
@@ -131,7 +141,10 @@ impl RendererKeys {
                 (!text.trim().is_empty()).then(|| text.parse()).transpose().map_err(wrong)?;
         }
         match &mut renderer.shape {
-            Shape::Area => {}
+            Shape::Area(_) | Shape::Raster(_) | Shape::Hillshade(_) | Shape::Background => {}
+            Shape::Circle(circle) => {
+                take_given!(self => circle; radius);
+            }
             Shape::Stroke(stroke) => {
                 take_given!(self => stroke; width, dynamic_width, cap, join, miter_limit, dash, outlines);
             }
@@ -168,7 +181,7 @@ impl RendererKeys {
                 Some(Renderer {
                     shape,
                     clip,
-                    material: Material { color: preset.material.color, ..material },
+                    material: Material { color: preset.material.color.clone(), ..material },
                     ..preset
                 })
             }
@@ -187,6 +200,7 @@ impl RendererKeys {
             (self.dash.is_some(), "dash", "strokes"),
             (self.outlines.is_some(), "outlines", "strokes"),
             (self.height.is_some(), "height", "buildings"),
+            (self.radius.is_some(), "radius", "circles"),
             (self.base.is_some(), "base", "buildings"),
         ];
         left.into_iter().find_map(|(is_left, key, kind)| is_left.then_some((key, kind)))

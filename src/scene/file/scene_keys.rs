@@ -16,6 +16,7 @@ use crate::scene::{
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(super) struct SceneKeys {
+    pub(super) base: Option<String>,
     background: Option<Color>,
     center: Option<Vec<f64>>,
     zoom: Option<f64>,
@@ -46,7 +47,7 @@ struct SkyKeys {
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct TerrainKeys {
-    source: String,
+    source: Option<String>,
     altitude_scale: Option<f64>,
     hillshade: Option<bool>,
     rotate_light: Option<bool>,
@@ -57,27 +58,35 @@ struct TerrainKeys {
 }
 
 impl SceneKeys {
-    pub(super) fn into_scene(mut self, folder: &Path) -> Result<Scene, Mistake> {
-        let mut scene = Scene::new();
+    /// Lays the keys over a scene: a base style's, or an empty one.
+    pub(super) fn into_scene(mut self, mut scene: Scene, folder: &Path) -> Result<Scene, Mistake> {
+        if self.background.is_some() {
+            scene.renderers.drain(..scene.plain_backgrounds().len());
+        }
         take_given!(self => scene; background, draw_distance, fog_depth, light, uniforms);
         take_given!(self => scene.camera; zoom, pitch, bearing);
         scene.camera.center = match self.center.as_deref() {
-            None => None,
+            None => scene.camera.center,
             Some(&[lon, lat]) => Some(LonLat::new(lon, lat)),
             Some(_) => Err(SceneError::value("center", "expected [longitude, latitude]"))?,
         };
         if let Some(mut keys) = self.sky {
-            let sky = scene.sky.insert(Sky::new(self.theme));
+            let sky = scene.sky.get_or_insert(Sky::new(self.theme));
             take_given!(keys => sky; sky, sky_horizon, ground, ground_horizon, horizon_distance);
         }
         if let Some(mut keys) = self.terrain {
-            let terrain = scene.terrain.insert(Terrain::new(keys.source));
+            let source =
+                keys.source.take().or(scene.terrain.as_ref().map(|base| base.source.clone()));
+            let source = source
+                .ok_or_else(|| SceneError::value("terrain", "the terrain needs a `source`"))?;
+            let terrain = scene.terrain.get_or_insert(Terrain::new(&source));
+            terrain.source = source;
             take_given!(keys => terrain; altitude_scale, hillshade, rotate_light, slopes, slope_bands, elevation_lines);
             terrain.light_texture =
                 load("terrain.light_texture".into(), keys.light_texture, folder, Texture::load)?;
         }
-        scene.sources = self.source;
-        scene.sources.values_mut().for_each(|source| source.resolve_against(folder));
+        self.source.values_mut().for_each(|source| source.resolve_against(folder));
+        scene.sources.extend(self.source);
         let palette = Palette { theme: self.theme, style: self.style };
         for (index, keys) in self.renderer.into_iter().enumerate() {
             scene.renderers.push(keys.into_renderer(

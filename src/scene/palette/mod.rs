@@ -50,7 +50,7 @@ impl Palette {
             entry.texture.filter(|_| self.style == Style::Textured).map(|make| make()).unzip();
         let color = Color::hex(entry.colors[self.theme as usize]);
         let material = Material {
-            color,
+            color: color.into(),
             texture,
             texture_size: texture_size.flatten(),
             ..base.material.clone()

@@ -5,7 +5,7 @@
 
 use super::textures::{self, Make};
 use crate::scene::Length::{Metres, Pixels};
-use crate::scene::{Building, Cap, Join, Shape, Stroke};
+use crate::scene::{Area, Building, Cap, Join, Shape, Stroke};
 
 macro_rules! presets {
     ($($(#[$doc:meta])* $variant:ident = $name:literal,)*) => {
@@ -115,7 +115,7 @@ impl Preset {
             layers,
             filter,
             min_zoom: 0.0,
-            shape: Shape::Area,
+            shape: Shape::Area(Area::default()),
             colors,
             texture,
         };

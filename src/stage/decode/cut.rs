@@ -67,9 +67,10 @@ impl Cutter {
                     self.points.last().map_or(0.0, |last| last.w + last.xy().distance(at));
                 self.points.push(at.extend(point.z).extend(distance));
             }
+            let whole_length = self.points.last().map_or(0.0, |last| last.w);
             let mut push = |part: &[DVec4]| {
                 if !part.is_empty() {
-                    layer.geometry.push_measured_part(part);
+                    layer.geometry.push_measured_part(part, whole_length);
                 }
             };
             match feature.kind {

@@ -20,9 +20,9 @@ mod screen;
 use std::collections::BTreeMap;
 
 pub use self::elevation::Elevation;
-use super::Layer;
-use crate::geo::TileId;
-use crate::scene::{Encoding, Reads};
+use super::{Layer, TileImage};
+use crate::geo::{Camera, TileId};
+use crate::scene::{Encoding, Reads, Texture, premultiplied};
 use crate::source::protobuf::{Field, Wire, WireError};
 use crate::source::{Compression, FeatureSet, InflateError, mvt};
 
@@ -49,8 +49,8 @@ pub enum DecodeError {
     /// mvt-reader refused what the screen let through.
     #[error(transparent)]
     Reader(#[from] mvt_reader::error::ParserError),
-    /// An elevation tile is not a picture that can be read.
-    #[error("it is not a readable PNG or WebP image ({0})")]
+    /// A raster or elevation tile is not a picture that can be read.
+    #[error("it is not a readable PNG, JPEG or WebP image ({0})")]
     Image(#[from] image::ImageError),
     /// An elevation tile is not in the encoding that the scene says.
     #[error(
@@ -78,9 +78,18 @@ pub struct Decoded {
     pub layers: Vec<Layer>,
     /// How many of their features were broken, and left out.
     pub dropped_features: u32,
+    /// Whether it is of its source's deepest level, and so is enlarged for all deeper zooms.
+    pub is_deepest: bool,
 }
 
-/// Decodes vector and elevation tiles.
+impl Decoded {
+    /// The last whole zoom that the tile is for.
+    pub(super) fn last_zoom(&self, id: TileId) -> u8 {
+        if self.is_deepest { id.z.max(Camera::MAX_ZOOM as u8) } else { id.z }
+    }
+}
+
+/// Decodes vector, raster and elevation tiles.
 #[derive(Default)]
 pub struct DecodeStage {
     inflated: Vec<u8>,
@@ -131,7 +140,20 @@ impl DecodeStage {
     /// Cuts a tile out of GeoJSON. Its one layer has no name.
     pub fn geojson(&mut self, set: &FeatureSet, tile: TileId, reads: &Reads) -> Decoded {
         let _span = tracing::debug_span!("decode").entered();
-        Decoded { layers: vec![self.cutter.cut(set, tile, reads)], dropped_features: 0 }
+        Decoded { layers: vec![self.cutter.cut(set, tile, reads)], ..Decoded::default() }
+    }
+
+    /// Decodes a picture, and premultiplies it. `None` if it is empty.
+    pub fn raster(
+        &mut self,
+        stored: &[u8],
+        stated: Option<Compression>,
+    ) -> Result<Option<TileImage>, DecodeError> {
+        let _span = tracing::debug_span!("decode").entered();
+        let bytes @ [_, ..] = inflate(stored, stated, &mut self.inflated)? else { return Ok(None) };
+        let image = Texture::decode(bytes, Texture::MAX_SIZE_PX)?;
+        let texels = image.pixels().map(|pixel| premultiplied(pixel.0)).collect();
+        Ok(Some(TileImage { size_px: image.dimensions().into(), texels }))
     }
 
     /// Decodes an elevation tile. `None` if it is empty, or none of its pixels has data.

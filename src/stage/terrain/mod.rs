@@ -8,10 +8,11 @@ mod contours;
 mod heights;
 mod rim;
 mod roughness;
+mod slopes;
 
 pub use self::heights::{GRID_CELLS, Heights};
 pub use self::rim::{Rim, Rims};
-use super::{Decoded, Elevation};
+use super::{Decoded, Elevation, TileImage};
 use crate::geo::TileId;
 
 /// A finished elevation tile.
@@ -61,6 +62,13 @@ impl TerrainGridStage {
         TerrainTile { heights, texels }
     }
 
+    /// Makes the image of one tile's slopes.
+    pub fn slopes(&mut self, elevation: &Elevation, rims: &Rims, tile: TileId) -> TileImage {
+        let _span = tracing::debug_span!("terrain grid").entered();
+        rim::pad(elevation, rims, &mut self.padded_m);
+        slopes::image(&self.padded_m, elevation.size, tile)
+    }
+
     /// Traces the contours of `tile` from the elevation of `source`: itself or an ancestor.
     pub fn contours(
         &mut self,
@@ -71,7 +79,7 @@ impl TerrainGridStage {
     ) -> Decoded {
         let _span = tracing::debug_span!("terrain grid").entered();
         let heights = self.heights(elevation, rims);
-        Decoded { layers: vec![self.contours.trace(&heights, source, tile)], dropped_features: 0 }
+        Decoded { layers: vec![self.contours.trace(&heights, source, tile)], ..Decoded::default() }
     }
 
     fn heights(&mut self, elevation: &Elevation, rims: &Rims) -> Heights {

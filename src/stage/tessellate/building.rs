@@ -4,28 +4,38 @@ use glam::Vec2;
 
 use super::writer::Shape;
 use super::{snap, to_i16};
-use crate::geo::Rect;
-use crate::scene::Value;
-use crate::scene::{Building, Height};
+use crate::geo::{Rect, TileId};
+use crate::scene::{Building, Height, Input, Value};
 use crate::stage::{AreaVertex, BuildingVertex, Layer};
 
 /// Reads the heights of one layer's features.
 pub(super) struct HeightReader<'a> {
     layer: &'a Layer,
-    /// For the base and the roof: the indices of the keys, and the fallback.
-    sources: [(Vec<u32>, f32); 2],
+    id: TileId,
+    /// For the base and the roof: the height, and the indices of its keys.
+    sources: [(&'a Height, Vec<u32>); 2],
 }
 
 impl<'a> HeightReader<'a> {
-    pub(super) fn new(building: &Building, layer: &'a Layer) -> Self {
-        let bind = |height: &Height| {
-            (height.keys.iter().filter_map(|key| layer.key_index(key)).collect(), height.fallback_m)
+    pub(super) fn new(heights: &'a [Height; 2], layer: &'a Layer, id: TileId) -> Self {
+        let bind = |height: &'a Height| {
+            let keys = if let Height::Keys(keys, _) = height { &keys[..] } else { &[] };
+            (height, keys.iter().filter_map(|key| layer.key_index(key)).collect())
         };
-        Self { layer, sources: [bind(&building.base), bind(&building.height)] }
+        Self { layer, id, sources: heights.each_ref().map(bind) }
     }
 
-    /// A feature's base and roof, in metres.
+    /// A feature's base and roof, in metres. The shader applies expressions, so for them these
+    /// are only the ground and the highest that the roof gets.
     pub(super) fn of(&self, feature: u32) -> [f32; 2] {
+        if let (Height::Expression(roof), _) = self.sources[1] {
+            let input =
+                Input { feature: Some(&self.layer.feature(feature, self.id)), ..Input::default() };
+            return [
+                0.0,
+                (0..roof.stop_count()).map(|stop| roof.at_stop(stop, &input)).fold(0.0, f32::max),
+            ];
+        }
         let read = |&key: &u32| {
             let value = self.layer.value_index(feature, key)?;
             let metres = match &self.layer.values[value as usize] {
@@ -35,8 +45,9 @@ impl<'a> HeightReader<'a> {
             };
             metres.filter(|metres| metres.is_finite())
         };
-        self.sources.each_ref().map(|(keys, fallback_m)| {
-            keys.iter().find_map(read).unwrap_or(*fallback_m).clamp(0.0, Building::TALLEST_M)
+        self.sources.each_ref().map(|(height, keys)| {
+            let fallback_m = if let Height::Keys(_, metres) = height { *metres } else { 0.0 };
+            keys.iter().find_map(read).unwrap_or(fallback_m).clamp(0.0, Building::TALLEST_M)
         })
     }
 }

@@ -5,6 +5,7 @@
 
 mod area;
 mod building;
+mod circle;
 mod ears;
 mod path;
 mod stroke;
@@ -16,11 +17,13 @@ use std::sync::LazyLock;
 use glam::Vec2;
 
 use self::writer::{MeshWriter, Shape};
+use super::table::Table;
 use super::{
-    Batch, Decoded, Geometry, Mesh, MeshShape, Recipe, RibbonVertex, StrokeShape, StrokeVertex,
-    TileMeshes, VertexLayout,
+    Batch, CircleVertex, Decoded, Geometry, Layer, MeasuredVertex, Mesh, MeshShape, Recipe,
+    RibbonVertex, StrokeShape, StrokeVertex, TileMeshes, VertexLayout,
 };
 use crate::geo::{Rect, TILE_EXTENT, TileId, signed_area};
+use crate::scene::Input;
 use crate::source::mvt::GeometryKind;
 
 /// One polygon with its holes, or one line or outline.
@@ -28,6 +31,8 @@ struct Piece {
     order: u16,
     /// The feature's index in its layer.
     feature: u32,
+    /// Where its row starts in the tile's table.
+    row: u32,
     is_ring: bool,
     parts: Range<u32>,
     bounds: Rect,
@@ -46,7 +51,7 @@ impl Piece {
         // Large pieces go together, or each would blow up the box of a chunk of small ones.
         let is_large = (bounds.max - bounds.min).max_element() > TILE_EXTENT / 4.0;
         let order = u16::from_be_bytes([is_large.into(), place]);
-        Self { order, feature, is_ring, parts: part as u32..part as u32 + 1, bounds }
+        Self { order, feature, row: 0, is_ring, parts: part as u32..part as u32 + 1, bounds }
     }
 }
 
@@ -60,6 +65,9 @@ pub struct TessellateStage {
     stroker: stroke::Stroker,
     strokes: Shape<StrokeVertex>,
     ribbons: Shape<RibbonVertex>,
+    measured: Shape<MeasuredVertex>,
+    circles: Shape<CircleVertex>,
+    table: Table,
     writer: MeshWriter,
 }
 
@@ -74,78 +82,105 @@ impl TessellateStage {
     ) -> TileMeshes {
         let _span = tracing::debug_span!("tessellate").entered();
         let mut meshes = vec![Mesh::default(); recipe.meshes.len()];
-        for batch in batches {
+        self.table.cells.clear();
+        let rows = batches.iter().map(|batch| {
+            let (features, level) =
+                ((&tile.layers[batch.layer], &batch.features[..]), (id, tile.last_zoom(id)));
+            self.table.add(
+                &recipe.meshes[batch.mesh],
+                features,
+                level,
+                &mut meshes[batch.mesh].largest,
+            )
+        });
+        let rows: Vec<_> = rows.collect();
+        self.writer.start_tile(&self.table.cells);
+        for (batch, rows) in batches.iter().zip(rows) {
             let (geometry, layer) = (batch.geometry(tile), &tile.layers[batch.layer]);
-            let (shape, mesh) = (&recipe.meshes[batch.mesh].shape, &mut meshes[batch.mesh]);
+            let (recipe, mesh) = (&recipe.meshes[batch.mesh], &mut meshes[batch.mesh]);
             self.pieces.clear();
-            for (feature, index) in batch.indices() {
-                match shape {
-                    MeshShape::Stroke(_) => self.add_lines(geometry, feature, index),
+            for (place, (feature, index)) in batch.indices().enumerate() {
+                let start = self.pieces.len();
+                match recipe.shape {
+                    MeshShape::Stroke(_) | MeshShape::Circle => {
+                        self.add_lines(geometry, feature, index)
+                    }
                     _ => self.add_polygons(geometry, feature, index),
                 }
+                if let Some(&row) = rows.get(place) {
+                    self.pieces[start..].iter_mut().for_each(|piece| piece.row = row);
+                }
             }
-            self.pieces.sort_by_key(|piece| piece.order);
-
-            let rings =
-                |piece: &Piece| piece.parts.clone().map(|part| geometry.part(part as usize));
-            match shape {
-                MeshShape::Area => {
-                    for piece in &self.pieces {
-                        self.writer
-                            .append(self.areas.polygon(rings(piece), Rect::TILE), piece.bounds);
-                    }
-                }
-                MeshShape::Building(building) => {
-                    let heights = building::HeightReader::new(building, layer);
-                    for piece in &self.pieces {
-                        let inside = building::uncut_region(layer, piece.feature, piece.bounds);
-                        let roof = self.areas.polygon(rings(piece), inside);
-                        let solid = self.buildings.extrude(
-                            roof,
-                            piece.bounds,
-                            inside,
-                            heights.of(piece.feature),
-                        );
-                        self.writer.append(solid, piece.bounds);
-                    }
-                }
-                MeshShape::Stroke(stroke) => {
-                    let cut = if batch.clipped.is_some() {
-                        Rect::around(geometry.points())
-                    } else {
-                        layer.bounds
-                    };
-                    mesh.baked_half_width = self.stroke_pieces(geometry, cut, stroke, id);
-                }
+            if !recipe.keeps_order() {
+                self.pieces.sort_by_key(|piece| piece.order);
+            }
+            if let MeshShape::Stroke(stroke) = &recipe.shape {
+                let cut = if batch.clipped.is_some() {
+                    Rect::around(geometry.points())
+                } else {
+                    layer.bounds
+                };
+                mesh.baked_half_width = self.stroke_pieces(layer, geometry, cut, stroke, id);
+            } else {
+                self.fill_pieces(layer, geometry, &recipe.shape, id);
             }
             mesh.chunks.extend(self.writer.end_mesh());
         }
         self.writer.end_tile(meshes)
     }
 
+    fn fill_pieces(&mut self, layer: &Layer, geometry: &Geometry, shape: &MeshShape, id: TileId) {
+        let heights = if let MeshShape::Building(heights) = shape { Some(heights) } else { None };
+        let heights = heights.map(|heights| building::HeightReader::new(heights, layer, id));
+        for piece in &self.pieces {
+            self.writer.row = shape.layout().has_rows().then_some(piece.row);
+            let rings = piece.parts.clone().map(|part| geometry.part(part as usize));
+            if let Some(heights) = &heights {
+                let inside = building::uncut_region(layer, piece.feature, piece.bounds);
+                let roof = self.areas.polygon(rings, inside);
+                let solid =
+                    self.buildings.extrude(roof, piece.bounds, inside, heights.of(piece.feature));
+                self.writer.append(solid, piece.bounds);
+            } else if let MeshShape::Circle = shape {
+                circle::squares(geometry.part(piece.parts.start as usize), &mut self.circles);
+                self.writer.append(&self.circles, piece.bounds);
+            } else {
+                self.writer.append(self.areas.polygon(rings, shape.outlined()), piece.bounds);
+            }
+        }
+    }
+
     /// `cut` is the box that the geometry was cut to. Returns the half width that was baked in.
     fn stroke_pieces(
         &mut self,
+        layer: &Layer,
         geometry: &Geometry,
         cut: Rect,
         shape: &StrokeShape,
         id: TileId,
     ) -> f32 {
-        let style = stroke::Style::new(shape, id, geometry.is_measured());
+        let mut style = stroke::Style::new(shape, id, geometry.is_measured());
+
         for piece in &self.pieces {
-            let part = piece.parts.start as usize;
+            let (part, feature) = (piece.parts.start as usize, layer.feature(piece.feature, id));
+            style.follow(&Input { zoom: id.z.into(), feature: Some(&feature), ..Input::default() });
+            self.writer.row = shape.layout.has_rows().then_some(piece.row);
             self.path.trace(
                 geometry.part(part),
                 geometry.measures(part),
                 piece.is_ring.then_some(cut),
                 shape.is_raised,
                 |line| {
-                    if shape.layout() == VertexLayout::Stroke {
-                        self.stroker.line(line, &style, &mut self.strokes);
-                        self.writer.append(&self.strokes, piece.bounds);
-                    } else {
-                        self.stroker.line(line, &style, &mut self.ribbons);
-                        self.writer.append(&self.ribbons, piece.bounds);
+                    let traced = line.nodes[line.nodes.len() - 1].distance;
+                    style.whole_length = geometry.whole_length(part).unwrap_or(traced);
+                    let (stroker, writer) = (&mut self.stroker, &mut self.writer);
+                    match shape.layout {
+                        VertexLayout::Stroke => writer
+                            .append(stroker.line(line, &style, &mut self.strokes), piece.bounds),
+                        VertexLayout::Ribbon => writer
+                            .append(stroker.line(line, &style, &mut self.ribbons), piece.bounds),
+                        _ => writer
+                            .append(stroker.line(line, &style, &mut self.measured), piece.bounds),
                     }
                 },
             );

@@ -9,6 +9,7 @@
 //! - A textured stroke must not overlap, so its stretches draw back to a shared inner vertex, and a
 //!   fan around that vertex fills the corner. They draw back no further than the middle of a
 //!   segment.
+//! - A styled stroke has MapLibre's corners, which do share vertices while their miter is short.
 //!
 //! Caps are squares that the shader shapes, so they are smooth at any width.
 
@@ -22,11 +23,18 @@ use super::path::{Line, Node};
 use super::to_i16;
 use super::writer::Shape;
 use crate::geo::{TILE_EXTENT, TileId};
-use crate::scene::{Cap, Join};
-use crate::stage::{RibbonVertex, StrokeShape, StrokeVertex};
+use crate::scene::{Cap, Input, Join};
+use crate::stage::shape::Corners;
+use crate::stage::{MeasuredVertex, RibbonVertex, StrokeShape, StrokeVertex};
 
 /// While a miter reaches less than this many half widths, the three joins look the same.
 const GENTLE_MITER: f32 = 1.01;
+/// MapLibre mitres a bevelled corner up to the first of these, and shares the inner vertex of any
+/// up to the second.
+const MITRED_BEVEL: f32 = 1.05;
+const SHARPEST_SHARED: f32 = 2.0;
+/// Dashes slant towards a shared vertex. At a corner sharper than this they are kept square.
+const SHARPEST_SLANT: f32 = 1.26;
 /// A corner whose miter would reach further is too sharp for its stretches to share a vertex.
 const SHARPEST_FAN: f32 = 4.0;
 /// The half width that a dynamic stroke's fans must have room for, or else the corner overlaps.
@@ -41,6 +49,12 @@ pub(super) struct Style<'a> {
     pub(super) baked_half_width: f32,
     fan_room: f32,
     units_per_metre: f32,
+    /// From here on, for the line in hand. A corner is mitred up to the `gentle_miter`.
+    cap: Cap,
+    join: Join,
+    miter_limit: f32,
+    gentle_miter: f32,
+    pub(super) whole_length: f32,
 }
 
 impl<'a> Style<'a> {
@@ -54,7 +68,30 @@ impl<'a> Style<'a> {
                 FAN_ROOMS[usize::from(is_geojson)]
             },
             units_per_metre: tile.fraction_per_metre() as f32 * TILE_EXTENT,
+            cap: Cap::default(),
+            join: Join::default(),
+            miter_limit: 1.0,
+            gentle_miter: GENTLE_MITER,
+            whole_length: 1.0,
         }
+    }
+
+    /// Takes the ends and corners of a feature.
+    pub(super) fn follow(&mut self, input: &Input<'_>) {
+        let shape = self.shape;
+        (self.cap, self.join) = (shape.cap.evaluate(input), shape.join.evaluate(input));
+        self.miter_limit = shape.miter_limit.evaluate(input).min(StrokeShape::LONGEST_MITER);
+        let gentle_miter = match self.join {
+            _ if !self.is_styled() => GENTLE_MITER,
+            Join::Bevel => MITRED_BEVEL,
+            Join::Round => shape.round_limit.evaluate(input),
+            Join::Miter => self.miter_limit,
+        };
+        self.gentle_miter = gentle_miter.clamp(GENTLE_MITER, StrokeShape::LONGEST_MITER);
+    }
+
+    fn is_styled(&self) -> bool {
+        matches!(self.shape.corners, Corners::Mitred | Corners::Shared)
     }
 }
 
@@ -97,9 +134,28 @@ pub(super) trait Pack: bytemuck::Pod {
 }
 
 impl Pack for StrokeVertex {
-    fn pack(Point { node, extrusion, across, along, cap, .. }: Point, _: &Style<'_>) -> Self {
+    fn pack(Point { node, extrusion, across, along, cap, .. }: Point, style: &Style<'_>) -> Self {
         let extrusion = to_i16(extrusion * Self::UNIT);
-        Self { center: to_i16(node.at), extrusion, across, along, cap: cap as i8, unused: 0 }
+        Self {
+            center: to_i16(node.at),
+            extrusion,
+            across,
+            along,
+            cap: cap as i8,
+            dash_cap: style.cap as i8,
+        }
+    }
+}
+
+impl Pack for MeasuredVertex {
+    fn pack(point: Point, style: &Style<'_>) -> Self {
+        let Point { node: Node { distance, .. }, distance_slide, .. } = point;
+        Self {
+            side: Pack::pack(point, style),
+            distance,
+            distance_slide,
+            progress: distance / style.whole_length,
+        }
     }
 }
 
@@ -143,6 +199,8 @@ struct Corner<'a> {
     outside: i8,
     /// How far the stretches draw back, in half widths, and up to which half width.
     setback: Option<(f32, f32)>,
+    /// Whether the stretches share their inner vertex, and whether the outer one too.
+    shares: [bool; 2],
 }
 
 impl<'a> Corner<'a> {
@@ -150,9 +208,18 @@ impl<'a> Corner<'a> {
         let [_, at, next] = nodes;
         let (cosine, sine) =
             (at.direction.dot(next.direction), at.direction.perp_dot(next.direction));
-        let mut corner =
-            Self { nodes, cosine, outside: if sine > 0.0 { -1 } else { 1 }, setback: None };
-        if style.shape.has_fans && corner.miters_within(SHARPEST_FAN) {
+        let mut corner = Self {
+            nodes,
+            cosine,
+            outside: if sine > 0.0 { -1 } else { 1 },
+            setback: None,
+            shares: [false; 2],
+        };
+        let is_mitred = style.is_styled() && corner.miters_within(style.gentle_miter);
+        let is_shared =
+            style.shape.corners == Corners::Shared && corner.miters_within(SHARPEST_SHARED);
+        corner.shares = [is_mitred || is_shared, is_mitred];
+        if style.shape.corners == Corners::Fanned && corner.miters_within(SHARPEST_FAN) {
             let tangent = sine.abs() / (1.0 + cosine);
             let max_half_width = (0.5 * at.length.min(next.length) / tangent).min(1e9);
             corner.setback =
@@ -173,6 +240,12 @@ impl<'a> Corner<'a> {
             if way < 0 { *at } else { Node { distance: next.distance - next.length, ..*at } };
         let direction = segment[1].direction;
         let point = Point::new(node, segment, direction.perp() * f32::from(across), across);
+        if self.shares[usize::from(across == self.outside)] {
+            let extrusion = self.miter() * f32::from(across);
+            let distance_slide =
+                if self.miters_within(SHARPEST_SLANT) { 0.0 } else { extrusion.dot(direction) };
+            return Point { extrusion, distance_slide, ..point };
+        }
         let Some((tangent, max_half_width)) = self.setback else { return point };
         let distance_slide = f32::from(way) * tangent;
         let (extrusion, slide) = if across == self.outside {
@@ -205,24 +278,26 @@ struct Output<'a, V> {
 }
 
 impl Stroker {
-    pub(super) fn line<V: Pack>(
+    pub(super) fn line<'a, V: Pack>(
         &mut self,
         Line { nodes, is_closed }: Line<'_>,
         style: &Style<'_>,
-        shape: &mut Shape<V>,
-    ) {
+        shape: &'a mut Shape<V>,
+    ) -> &'a Shape<V> {
         shape.clear();
         shape.top_m = nodes.iter().map(|node| node.height_m).fold(0.0, f32::max);
         let last = nodes.len() - 1;
         let closing =
             is_closed.then(|| Corner::new([&nodes[last - 1], &nodes[last], &nodes[1]], style));
         let mut out = Output { shape, style, nodes, ends: [None, closing] };
-        let mut start = 0;
+        let (mut start, slant) =
+            (0, if style.shape.is_patterned { SHARPEST_SLANT } else { f32::MAX });
+        let unbroken = style.gentle_miter.min(slant);
         for index in 1..=last {
             let corner = nodes
                 .get(index + 1)
                 .map(|next| Corner::new([&nodes[index - 1], &nodes[index], next], style));
-            if corner.is_some_and(|corner| corner.miters_within(GENTLE_MITER)) {
+            if corner.is_some_and(|corner| corner.miters_within(unbroken)) {
                 continue;
             }
             let corner = corner.or(closing);
@@ -231,15 +306,20 @@ impl Stroker {
             corner.inspect(|corner| self.join(corner, &mut out));
             start = index;
         }
-        if !is_closed {
-            out.cap(nodes[0], [&nodes[0], &nodes[1]], -1, style.shape.cap);
-            out.cap(nodes[last], [&nodes[last - 1], &nodes[last]], 1, style.shape.cap);
+        // Only the soft edge of a butt cap is drawn, and MapLibre's has none.
+        if !(is_closed || style.is_styled() && style.cap == Cap::Butt) {
+            out.cap(nodes[0], [&nodes[0], &nodes[1]], -1, style.cap);
+            out.cap(nodes[last], [&nodes[last - 1], &nodes[last]], 1, style.cap);
         }
+        shape
     }
 
     fn stretch<V: Pack>(&mut self, out: &mut Output<'_, V>) {
         // At this width no gentle corner outgrows a segment, and only the normals are kept.
-        let options = StrokeOptions::default().with_line_width(4.0).with_line_join(LineJoin::Miter);
+        let options = StrokeOptions::default()
+            .with_line_width(4.0)
+            .with_line_join(LineJoin::Miter)
+            .with_miter_limit(2.0 * StrokeShape::LONGEST_MITER);
         let nodes = out.nodes;
         // lyon finds normals by subtracting positions, which is the more exact the smaller they
         // are.
@@ -253,9 +333,12 @@ impl Stroker {
     }
 
     fn join<V: Pack>(&mut self, corner: &Corner<'_>, out: &mut Output<'_, V>) {
-        let ([previous, at, next], shape, outside) =
-            (corner.nodes, out.style.shape, corner.outside);
-        if shape.join == Join::Round && !shape.has_fans {
+        let ([previous, at, next], style, outside) = (corner.nodes, out.style, corner.outside);
+        if corner.shares[1] {
+            return;
+        }
+        if style.join == Join::Round && style.shape.corners != Corners::Fanned && !corner.shares[0]
+        {
             return out.cap(*at, [previous, at], 1, Cap::Round);
         }
         let [from, to] = [-1, 1].map(|way| corner.side(way, outside));
@@ -263,8 +346,8 @@ impl Stroker {
         self.rim.clear();
         self.rim.push(from);
         self.rim.extend(corner.setback.map(|_| on_rim(from.extrusion)));
-        match shape.join {
-            Join::Miter if corner.miters_within(shape.miter_limit) => {
+        match style.join {
+            Join::Miter if corner.miters_within(style.miter_limit) => {
                 self.rim.push(on_rim(corner.miter() * f32::from(outside)))
             }
             Join::Round => {
@@ -295,6 +378,7 @@ impl Stroker {
                 }
                 Point { distance_slide: 0.0, ..corner.side(-1, -outside) }
             }
+            None if corner.shares[0] => corner.side(-1, -outside),
             // A little inside the centre, so that rounding opens no crack beside the wedge.
             None => Point {
                 across: 0,

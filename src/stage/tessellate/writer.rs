@@ -41,6 +41,10 @@ impl<V> Shape<V> {
 
 #[derive(Default)]
 pub(super) struct MeshWriter {
+    /// What follows each vertex that is appended, if its layout has rows.
+    pub(super) row: Option<u32>,
+    table_bytes: usize,
+    /// The table, and then the vertices.
     vertices: Vec<u8>,
     triangles: Vec<u16>,
     edges: Vec<u16>,
@@ -49,6 +53,11 @@ pub(super) struct MeshWriter {
 }
 
 impl MeshWriter {
+    pub(super) fn start_tile(&mut self, table: &[u32]) {
+        self.vertices.extend_from_slice(bytemuck::cast_slice(table));
+        self.table_bytes = self.vertices.len();
+    }
+
     pub(super) fn append<V: Pod>(&mut self, shape: &Shape<V>, bounds: Rect) {
         if shape.triangles.is_empty() {
             return;
@@ -75,7 +84,8 @@ impl MeshWriter {
         (bounds, top_m): (Rect, f32),
     ) {
         let end = self.vertices.len();
-        let index_from = |segment: u32| (end - segment as usize) / size_of::<V>();
+        let stride = size_of::<V>() + self.row.map_or(0, |row| size_of_val(&row));
+        let index_from = |segment: u32| (end - segment as usize) / stride;
         let open = (self.chunks.last())
             .filter(|chunk| index_from(chunk.vertices_at) + vertices.len() <= SEGMENT_VERTICES);
         let vertices_at = open.map_or(end as u32, |chunk| chunk.vertices_at);
@@ -87,7 +97,13 @@ impl MeshWriter {
         }
 
         let base = index_from(vertices_at) as u32;
-        self.vertices.extend_from_slice(bytemuck::cast_slice(vertices));
+        match self.row {
+            None => self.vertices.extend_from_slice(bytemuck::cast_slice(vertices)),
+            Some(row) => vertices.iter().for_each(|vertex| {
+                self.vertices.extend_from_slice(bytemuck::bytes_of(vertex));
+                self.vertices.extend_from_slice(&row.to_ne_bytes());
+            }),
+        }
         self.triangles.extend(triangles.iter().map(|index| (base + index) as u16));
         self.edges.extend(edges.iter().map(|index| (base + index) as u16));
         if let Some(chunk) = self.chunks.last_mut() {
@@ -115,6 +131,6 @@ impl MeshWriter {
         self.vertices.clear();
         self.triangles.clear();
         self.edges.clear();
-        TileMeshes { buffer, meshes }
+        TileMeshes { buffer, table_bytes: self.table_bytes, meshes }
     }
 }

@@ -56,8 +56,8 @@ impl UserShader {
     fn build(source: &Shader, layout: VertexLayout) -> Result<Self, Misfit> {
         let prelude = match layout {
             VertexLayout::Area => shaders::AREA_PRELUDE,
-            VertexLayout::Stroke | VertexLayout::Ribbon => shaders::RIBBON_PRELUDE,
             VertexLayout::Building => shaders::BUILDING_PRELUDE,
+            _ => shaders::RIBBON_PRELUDE,
         };
         let (text, binary) = match &*source.code {
             ShaderCode::Wgsl(text) => (&**text, None),
@@ -79,7 +79,7 @@ impl UserShader {
             }
         };
         let attributes = Input::Triangles(layout).attributes().1;
-        fit::stages(attributes, stage(vertex, "vertex")?, stage(fragment, "material")?)?;
+        fit::stages(&attributes, stage(vertex, "vertex")?, stage(fragment, "material")?)?;
         let members = fit::resources(&own.module, &Compiled::wgsl("", prelude)?.module)?;
 
         let mut triangles = joined.family()?;

@@ -1,0 +1,200 @@
+//! Reads a MapLibre style into the scene model.
+//!
+//! A mistake fails the style, at its line. What is valid and not supported costs only its layer,
+//! and gives a warning.
+
+mod layers;
+mod node;
+mod paint;
+mod section;
+mod sheets;
+
+use std::collections::BTreeMap;
+
+use serde_json::{Map, Value as Json};
+
+use self::layers::Layers;
+use self::node::{Node, Read};
+use self::section::Section;
+use super::{
+    Address, BuildingLight, Color, Fetch, PartialCamera, Scene, SceneError, Shape, Sky, Source,
+    SourceKind, Terrain,
+};
+use crate::geo::{Camera, LonLat};
+
+type State = Map<String, Json>;
+
+/// Reads the text of the style at an address, and the sprites that its layers need.
+pub(super) fn read(text: &str, address: &Address, fetch: &dyn Fetch) -> Result<Scene, SceneError> {
+    let text = text.trim_start_matches('\u{feff}');
+    let at = |offset, message: &str| {
+        SceneError::in_file(address.to_string().as_ref(), text, offset, message)
+    };
+    let json: Json = serde_json::from_str(text).map_err(|error| {
+        let line: usize =
+            text.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
+        let message = error.to_string();
+        at(
+            line + error.column().saturating_sub(1),
+            message.split(" at line ").next().unwrap_or_default(),
+        )
+    })?;
+    scene(&Node::root(&json), address, fetch)
+        .map_err(|mistake| at(mistake.offset_in(text), &mistake.message))
+}
+
+fn scene(root: &Node<'_>, address: &Address, fetch: &dyn Fetch) -> Read<Scene> {
+    if root.json["version"] != 8 {
+        return Err(root
+            .key("version")
+            .mistake("not a MapLibre style, which has `\"version\": 8`"));
+    }
+    let defaults = root.key("state");
+    let state: State =
+        defaults.keys()?.map(|key| (key.into(), defaults.json[key]["default"].clone())).collect();
+    let sources = sources(&root.key("sources"), address)?;
+    let mut scene = Scene { camera: camera(root)?, ..Scene::new() };
+    let layers =
+        Layers { sources: &sources, state: &state, light: light(root.key("light"), &state)? };
+    add_layers(&root.key("layers"), &layers, &mut scene)?;
+    scene.sources =
+        sources.into_iter().filter_map(|(name, source)| Some((name, source?))).collect();
+    scene.terrain = terrain(&root.key("terrain"), &scene)?;
+    scene.sky = sky(root.key("sky"), &state, &scene)?;
+    if scene.renderers.iter().any(|renderer| renderer.material.pattern.is_some()) {
+        scene.sprites = sheets::read(&root.key("sprite"), address, fetch)?;
+        warn_of_missing_sprites(&scene);
+    }
+    let projection = &root.json["projection"]["type"];
+    if !projection.is_null() && projection != "mercator" {
+        tracing::warn!("the style's projection is not supported, so it is drawn in Web Mercator");
+    }
+    Ok(scene)
+}
+
+fn camera(root: &Node<'_>) -> Read<PartialCamera> {
+    let number = |key| Ok(root.key(key).get::<f64>()?.unwrap_or(0.0));
+    let [lon, lat] = root.key("center").get()?.unwrap_or([0.0; 2]);
+    let camera = Camera {
+        center: LonLat::new(lon, lat),
+        zoom: number("zoom")?.clamp(0.0, Camera::MAX_ZOOM),
+        pitch: number("pitch")?.clamp(0.0, 85.0),
+        bearing: number("bearing")?,
+    };
+    camera.validate().map_err(|error| {
+        root.key(if error.key == "bearing" { "bearing" } else { "center" }).mistake(error)
+    })?;
+    Ok(Scene::new().camera(camera).camera)
+}
+
+fn sources(all: &Node<'_>, address: &Address) -> Read<BTreeMap<String, Option<Source>>> {
+    let source = |name: &str| {
+        let node = all.key(name);
+        let source = Source::from_style(node.json, address).map_err(|error| node.mistake(error))?;
+        let is_set = |key: &&str| !matches!(node.json[*key], Json::Null | Json::Bool(false));
+        for key in ["cluster", "filter", "promoteId", "generateId"].into_iter().filter(is_set) {
+            tracing::warn!("source `{name}`: `{key}` is not supported, and is ignored");
+        }
+        Ok((name.into(), source))
+    };
+    all.keys()?.map(source).collect()
+}
+
+fn add_layers(all: &Node<'_>, layers: &Layers<'_>, scene: &mut Scene) -> Read<()> {
+    let mut labels = Vec::new();
+    for layer in all.items()? {
+        let (id, reference): (String, _) = (layer.need("id")?, layer.key("ref"));
+        let parent = match reference.get::<String>()? {
+            Some(name) => (all.items()?.find(|other| other.json["id"] == name))
+                .ok_or_else(|| reference.mistake(format!("there is no layer `{name}`")))?,
+            None => layer,
+        };
+        match layers.read(&layer, &parent) {
+            Ok((renderers, unknown)) => {
+                scene.renderers.extend(renderers);
+                if !unknown.is_empty() {
+                    tracing::warn!(
+                        "layer `{id}`: `{}` is not supported, and is ignored",
+                        unknown.join("`, `")
+                    );
+                }
+            }
+            Err(_) if parent.json["type"] == "symbol" => labels.push(id),
+            Err(mistake) if mistake.is_unsupported => {
+                tracing::warn!("layer `{id}` is skipped: {}", mistake.message);
+            }
+            Err(mut mistake) => {
+                mistake.message = format!("layer `{id:.60}`: {}", mistake.message);
+                return Err(mistake);
+            }
+        }
+    }
+    if !labels.is_empty() {
+        tracing::warn!(
+            "symbol layers are not supported, and are skipped: `{}`",
+            labels.join("`, `")
+        );
+    }
+    Ok(())
+}
+
+fn light(node: Node<'_>, state: &State) -> Read<BuildingLight> {
+    let mut section = Section::new(node, state, 0.0);
+    let light = BuildingLight {
+        anchor: section.keyword("anchor", "viewport")?,
+        position: section.zoomed("position", BuildingLight::POSITION)?,
+        color: section.zoomed("color", Color::hex(0xffffff))?,
+        intensity: section.zoomed("intensity", 0.5)?,
+        has_gradient: true,
+    };
+    section.unknown().map(|_| light)
+}
+
+fn terrain(node: &Node<'_>, scene: &Scene) -> Read<Option<Terrain>> {
+    if !node.is_given() {
+        return Ok(None);
+    }
+    let source: String = node.need("source")?;
+    if scene.sources.get(&source).is_none_or(|source| source.kind != SourceKind::Elevation) {
+        return Err(node
+            .key("source")
+            .mistake(format!("there is no raster-dem source `{source}`")));
+    }
+    let stated = node.key("exaggeration").get::<f64>()?.unwrap_or(1.0);
+    let scale = stated.clamp(0.0, Terrain::MAX_ALTITUDE_SCALE);
+    if scale != stated {
+        tracing::warn!(
+            "the terrain's exaggeration of {stated} is out of range, and is taken as {scale}"
+        );
+    }
+    Ok(Some(Terrain::new(source).altitude_scale(scale)))
+}
+
+fn sky(node: Node<'_>, state: &State, scene: &Scene) -> Read<Option<Sky>> {
+    let (mut section, white) = (Section::new(node, state, 0.0), Color::hex(0xffffff));
+    let haze = section.zoomed("fog-color", white)?;
+    // A style has no colour for bare ground other than its background's.
+    let background = scene.renderers.iter().find(|renderer| renderer.shape == Shape::Background);
+    let ground = background.map_or(&haze, |renderer| &renderer.material.color);
+    let sky = Sky {
+        sky: section.zoomed("sky-color", Color::hex(0x88c6fc))?,
+        sky_horizon: section.zoomed("horizon-color", white)?,
+        ground: ground.clone(),
+        ground_horizon: ground.clone(),
+        haze: Some(haze),
+        spread: section.zoomed("sky-horizon-blend", 0.8)?,
+        fog_start: section.zoomed("fog-ground-blend", 0.5)?,
+        horizon_distance: None,
+    };
+    section.unknown().map(|_| node.is_given().then_some(sky))
+}
+
+fn warn_of_missing_sprites(scene: &Scene) {
+    for renderer in &scene.renderers {
+        let name = renderer.material.pattern.as_ref().and_then(|pattern| pattern.constant());
+        if let Some(name) = name.filter(|name| !name.0.is_empty() && !scene.sprites.has(&name.0)) {
+            let id = renderer.name.as_deref().unwrap_or_default();
+            tracing::warn!("layer `{id}` draws nothing, because there is no sprite `{}`", name.0);
+        }
+    }
+}

@@ -1,0 +1,197 @@
+//! Reads the properties of a layer's `paint` or `layout`, the `sky` or the `light`.
+
+use serde::de::DeserializeOwned;
+use serde_json::{Map, Value as Json};
+
+use super::node::{Mistake, Node, Read};
+use crate::geo::Camera;
+use crate::scene::{ExpressionError, Property, PropertyValue, Rules};
+
+/// Properties that are valid and have no effect here.
+const IGNORED: [&str; 3] = ["raster-fade-duration", "atmosphere-blend", "horizon-fog-blend"];
+
+/// A set of properties, as they are from one zoom on.
+///
+/// A keyword chooses a mesh or a pipeline, and so is fixed for a renderer. Where one changes with
+/// the zoom, the section ends, and the layer is read again from there into another renderer.
+pub(super) struct Section<'a> {
+    node: Node<'a>,
+    rules: Rules<'a>,
+    from_zoom: f64,
+    pub(super) until_zoom: f64,
+    asked_for: Vec<&'static str>,
+}
+
+impl<'a> Section<'a> {
+    pub(super) fn new(node: Node<'a>, state: &'a Map<String, Json>, from_zoom: f64) -> Self {
+        let rules = Rules { state: Some(state), ..Rules::default() };
+        Self { node, rules, from_zoom, until_zoom: f64::INFINITY, asked_for: Vec::new() }
+    }
+
+    pub(super) fn has(&mut self, name: &'static str) -> bool {
+        self.asked_for.push(name);
+        self.node.key(name).is_given()
+    }
+
+    pub(super) fn unsupported(&self, name: &str, message: impl ToString) -> Mistake {
+        self.node.key(name).unsupported(message)
+    }
+
+    /// A property by zoom and by feature.
+    pub(super) fn driven<T: PropertyValue>(
+        &mut self,
+        name: &'static str,
+        default: T,
+    ) -> Read<Property<T>> {
+        self.read(name, default, Rules { interpolates: true, ..self.rules })
+    }
+
+    /// The same, if it is given.
+    pub(super) fn optional<T: PropertyValue>(
+        &mut self,
+        name: &'static str,
+        fallback: T,
+    ) -> Read<Option<Property<T>>> {
+        self.has(name).then(|| self.driven(name, fallback)).transpose()
+    }
+
+    /// A property by zoom and by feature that jumps from one stop to the next.
+    pub(super) fn stepped<T: PropertyValue>(
+        &mut self,
+        name: &'static str,
+        default: T,
+    ) -> Read<Property<T>> {
+        self.read(name, default, self.rules)
+    }
+
+    /// The same, for one of some keywords.
+    pub(super) fn one_of<T: PropertyValue>(
+        &mut self,
+        name: &'static str,
+        keywords: &[&str],
+        default: T,
+    ) -> Read<Property<T>> {
+        self.read(name, default, Rules { keywords, ..self.rules })
+    }
+
+    /// A property by zoom alone.
+    pub(super) fn zoomed<T: PropertyValue>(
+        &mut self,
+        name: &'static str,
+        default: T,
+    ) -> Read<Property<T>> {
+        let property = self.driven(name, default)?;
+        self.without_features(name, property)
+    }
+
+    /// A property by zoom that may be a list of values, with one for each light.
+    pub(super) fn each<T: PropertyValue>(
+        &mut self,
+        name: &'static str,
+        default: T,
+    ) -> Read<Vec<Property<T>>> {
+        let whole = self.zoomed(name, default.clone());
+        let node = self.node.key(name);
+        let list = if node.json[0] == "literal" { &node.json[1] } else { node.json };
+        let item = |json| {
+            Property::parse(json, default.clone(), &Rules { interpolates: true, ..self.rules }).ok()
+        };
+        let items = list.as_array().and_then(|items| items.iter().map(item).collect());
+        match (whole, items.filter(|items: &Vec<_>| !items.is_empty())) {
+            (Err(_), Some(items)) => Ok(items),
+            (whole, _) => Ok(vec![whole?]),
+        }
+    }
+
+    /// A property that shapes geometry. It may differ by feature, and is otherwise fixed.
+    pub(super) fn shaping<T: PropertyValue>(&mut self, property: Property<T>) -> Property<T> {
+        if property.reads().feature() { property } else { self.fix(&property).into() }
+    }
+
+    pub(super) fn flag(&mut self, name: &'static str, default: bool) -> Read<bool> {
+        let property = self.stepped(name, default)?;
+        self.without_features(name, property).map(|property| self.fix(&property))
+    }
+
+    /// A keyword, as the enum that spells its variants that way.
+    pub(super) fn keyword<T: DeserializeOwned>(
+        &mut self,
+        name: &'static str,
+        default: &str,
+    ) -> Read<T> {
+        let property = self.stepped(name, String::from(default))?;
+        let word = self.without_features(name, property).map(|property| self.fix(&property))?;
+        serde_json::from_value(word.into()).map_err(|error| self.node.key(name).mistake(error))
+    }
+
+    /// Returns the properties that nothing has asked for. One that is nearly a known one is a
+    /// mistake; any other may be from a later specification.
+    pub(super) fn unknown(&self) -> Read<Vec<String>> {
+        let is_known = |key: &&str| {
+            self.asked_for.contains(key) || IGNORED.contains(key) || key.ends_with("-transition")
+        };
+        let unknown = self.node.keys()?.filter(|key| !is_known(key));
+        unknown
+            .map(|key| match nearly(key, self.asked_for.iter().copied()) {
+                Some(meant) => Err(self
+                    .node
+                    .key(key)
+                    .mistake(format!("`{key}` is unknown; did you mean `{meant}`?"))),
+                None => Ok(key.into()),
+            })
+            .collect()
+    }
+
+    fn read<T: PropertyValue>(
+        &mut self,
+        name: &'static str,
+        default: T,
+        rules: Rules<'_>,
+    ) -> Read<Property<T>> {
+        if !self.has(name) {
+            return Ok(default.into());
+        }
+        let node = self.node.key(name);
+        Property::parse(node.json, default, &rules).map_err(|error| in_expression(&node, &error))
+    }
+
+    fn without_features<T: PropertyValue>(
+        &self,
+        name: &str,
+        property: Property<T>,
+    ) -> Read<Property<T>> {
+        if property.reads().feature() {
+            return Err(self
+                .node
+                .key(name)
+                .mistake(format!("`{name}` cannot depend on a feature")));
+        }
+        Ok(property)
+    }
+
+    /// The value at the section's first zoom. The section ends at the whole zoom where it changes.
+    fn fix<T: PropertyValue>(&mut self, property: &Property<T>) -> T {
+        let value = property.at(self.from_zoom.floor());
+        let later = (self.from_zoom as u8..Camera::MAX_ZOOM as u8).map(|zoom| f64::from(zoom + 1));
+        let change =
+            later.take_while(|_| property.reads().zoom).find(|&zoom| property.at(zoom) != value);
+        self.until_zoom = change.map_or(self.until_zoom, |zoom| zoom.min(self.until_zoom));
+        value
+    }
+}
+
+pub(super) fn in_expression(node: &Node<'_>, error: &ExpressionError) -> Mistake {
+    let mistake =
+        if error.is_unsupported() { node.unsupported(error) } else { node.mistake(error) };
+    mistake.within(&error.path)
+}
+
+/// The known word that a word is a slip of.
+pub(super) fn nearly<'a>(word: &str, known: impl Iterator<Item = &'a str>) -> Option<&'a str> {
+    let similar = known.filter(|known| known.len().abs_diff(word.len()) <= 2);
+    let slips = similar.map(|known| (strsim::damerau_levenshtein(word, known), known));
+    slips
+        .min()
+        .filter(|&(slips, known)| slips <= 1 + usize::from(known.len() > 7))
+        .map(|(_, known)| known)
+}
