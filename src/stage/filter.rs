@@ -7,6 +7,7 @@ use super::rows::RowFinder;
 use super::{Decoded, Geometry, Layer, Recipe};
 use crate::geo::TileId;
 use crate::scene::{Filter, Input, Property};
+use crate::source::mvt::GeometryKind;
 
 /// The features of one layer that go into one mesh.
 #[derive(Debug)]
@@ -57,11 +58,7 @@ impl FilterStage {
                 if !recipe.layers.contains(&layer.name) {
                     continue;
                 }
-                let drawable = |&feature: &u32| {
-                    let is_raised = layer.raised.get(feature as usize) == Some(&true);
-                    recipe.shape.takes(layer.geometry.kind(feature), is_raised)
-                };
-                let mut features = (0..layer.ids.len() as u32).filter(drawable).collect();
+                let mut features = of_kinds(layer, |kind, raised| recipe.shape.takes(kind, raised));
                 match &recipe.filter {
                     Some(filter) if filter.reads().zoom => {
                         features =
@@ -133,14 +130,30 @@ impl FilterStage {
                 return features.clear();
             }
             if self.verdicts.contains(&false) {
-                // With no branch on the verdict, which follows no pattern.
-                let mut kept = 0;
-                for (place, &row) in rows.of_feature.iter().enumerate() {
-                    features[kept] = features[place];
-                    kept += usize::from(self.verdicts[row as usize]);
-                }
-                features.truncate(kept);
+                let verdicts = &self.verdicts[..];
+                keep(features, rows.of_feature.iter().map(|&row| verdicts[row as usize]));
             }
         }
     }
+}
+
+/// The features that `takes` accepts, given their kind and whether they are 3D lines.
+fn of_kinds(layer: &Layer, takes: impl Fn(GeometryKind, bool) -> bool) -> Vec<u32> {
+    use GeometryKind::{Lines, Points, Rings};
+    let table = [Points, Lines, Rings].map(|kind| [false, true].map(|raised| takes(kind, raised)));
+    let mut features = (0..layer.ids.len() as u32).collect();
+    let raised = |index| usize::from(layer.raised.get(index) == Some(&true));
+    let kinds = layer.geometry.kinds().iter().enumerate();
+    keep(&mut features, kinds.map(|(index, &kind)| table[kind as usize - 1][raised(index)]));
+    features
+}
+
+/// [`Vec::retain`] with no branch on the verdicts, which follow no pattern.
+fn keep(features: &mut Vec<u32>, verdicts: impl Iterator<Item = bool>) {
+    let (list, mut kept) = (&mut features[..], 0);
+    for (place, is_kept) in verdicts.enumerate() {
+        list[kept] = list[place];
+        kept += usize::from(is_kept);
+    }
+    features.truncate(kept);
 }

@@ -36,6 +36,11 @@ impl Geometry {
         self.kinds[feature as usize]
     }
 
+    /// The kind of every feature.
+    pub fn kinds(&self) -> &[GeometryKind] {
+        &self.kinds
+    }
+
     /// The numbers of a feature's parts.
     pub fn part_numbers(&self, feature: u32) -> Range<usize> {
         run(&self.feature_ends, feature as usize)
