@@ -19,6 +19,7 @@ mod http_secrets;
 mod live;
 mod materials;
 mod palette;
+mod properties;
 mod provider;
 mod scene_file;
 mod streaming;

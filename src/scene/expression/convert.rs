@@ -68,7 +68,7 @@ fn color(value: &Value) -> Option<Color> {
         // The parser also takes hex digits with no `#`, which would make a colour of "100".
         Value::String(text) if text.trim().bytes().all(|byte| byte.is_ascii_hexdigit()) => None,
         Value::String(text) => {
-            csscolorparser::parse(text).ok().map(|color| Color(color.clamp().to_array()))
+            text.parse().ok().map(|Color(it)| Color(it.map(|c| c.clamp(0.0, 1.0))))
         }
         Value::Array(items) => match &items[..] {
             [r, g, b] => rgba([r, g, b, &Value::Null]).ok(),

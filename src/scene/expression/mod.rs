@@ -71,7 +71,7 @@ impl Expression {
             _ => parser.property(json, expected, rules.keywords.is_empty())?,
         };
         let zoom_curve = root.zoom_curve().cloned();
-        let zooms = parser.zooms.max(root.count(|op| *op == Op::Zoom));
+        let zooms = parser.zooms.max(root.sum(|op| usize::from(*op == Op::Zoom)));
         if zooms > usize::from(zoom_curve.is_some()) {
             return Err(ExpressionError::new(
                 "`zoom` may be read only once, as the input of the outermost `step` or \

@@ -147,9 +147,9 @@ impl Expr {
         if let Op::Constant(value) = &self.op { Some(value) } else { None }
     }
 
-    /// How many of its nodes have such an operator.
-    pub(super) fn count(&self, counts: impl Fn(&Op) -> bool + Copy) -> usize {
-        usize::from(counts(&self.op)) + self.args.iter().map(|arg| arg.count(counts)).sum::<usize>()
+    /// Adds up what `count` says of each node.
+    pub(super) fn sum(&self, count: fn(&Op) -> usize) -> usize {
+        count(&self.op) + self.args.iter().map(|arg| arg.sum(count)).sum::<usize>()
     }
 
     pub(super) fn height(&self) -> usize {
@@ -250,7 +250,10 @@ impl Expr {
                     other => *other != Value::Null,
                 };
                 // If none is, the one that was wanted most is the one to report as missing.
-                return first(values(), is_at_hand)?.map_or_else(|| arg(0), Ok);
+                return Ok(match first(values(), is_at_hand)? {
+                    Some(found) => found,
+                    None => first(values(), |value| *value != Value::Null)?.unwrap_or(NULL),
+                });
             }
             Op::Recover => return values().find(Result::is_ok).unwrap_or(Ok(NULL)),
             Op::Assert(wanted) => {

@@ -19,7 +19,7 @@ use super::{Expr, ExpressionError, Input, Op, Reads, Rules, Type, Value};
 
 /// Bounds the recursion here, and in everything that walks the tree.
 const MAX_DEPTH: usize = 100;
-/// How many nodes an expression may gain over those that are written.
+/// How many nodes an expression may gain by copying and folding.
 const BUDGET: usize = 100_000;
 
 type Parsed<T = (Expr, Type)> = Result<T, ExpressionError>;
@@ -149,17 +149,24 @@ impl<'a> Parser<'a> {
             return Ok(expr);
         }
         match evaluate_now(&expr) {
-            Ok(value) => self.spend(value.size() / 16).map(|()| Expr::constant(value)),
+            Ok(value) => self.pay_for(Expr::constant(value)),
             Err(_) if self.has_state => Ok(expr),
             Err(error) => Err(error),
         }
     }
 
-    fn spend(&mut self, nodes: usize) -> Parsed<()> {
-        self.budget = (self.budget.checked_sub(nodes)).ok_or_else(|| {
-            ExpressionError::new("the expression grows too large as it is worked out")
-        })?;
-        Ok(())
+    /// Takes the cost of a part that is not written out from the budget.
+    fn pay_for(&mut self, expr: Expr) -> Parsed<Expr> {
+        let cost = expr.sum(|op| match op {
+            Op::Constant(value) => 1 + value.size() / 16,
+            Op::Within(_) | Op::Distance(_) => 1000,
+            _ => 1,
+        });
+        if cost > self.budget {
+            return refuse("the expression grows too large as it is worked out");
+        }
+        self.budget -= cost;
+        Ok(expr)
     }
 
     fn bind(&mut self, call: Call<'a>) -> Parsed {
@@ -189,8 +196,7 @@ impl<'a> Parser<'a> {
         if self.depth + expr.height() > MAX_DEPTH {
             return too_deep();
         }
-        self.spend(expr.count(|_| true))?;
-        Ok((expr, result))
+        Ok((self.pay_for(expr)?, result))
     }
 }
 

@@ -176,10 +176,8 @@ impl<'a> Parser<'a> {
         };
         let json = self.state.and_then(|state| state.get(name)).unwrap_or(&Json::Null);
         check_nesting(json)?;
-        let value = Value::from(json);
-        self.spend(value.size() / 16)?;
         self.has_state = true;
-        Ok((Expr::constant(value), Type::Value))
+        Ok((self.pay_for(Expr::constant(json))?, Type::Value))
     }
 
     /// Nothing gives features a state.

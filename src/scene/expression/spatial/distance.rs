@@ -50,12 +50,14 @@ impl Targets {
         }
 
         let scale = metres_per_degree(start.y);
-        // Each run with the turn that takes it to this side of the antimeridian, nearest first.
+        // The way may cross the antimeridian, so each run also has a copy to the east and west.
+        let turns = [0.0, -360.0, 360.0].map(|degrees| DVec2::X * degrees);
         let mut runs: Vec<_> = (self.runs.iter())
-            .map(|(Bounds { min, max }, run)| {
-                let turn = DVec2::X * 360.0 * ((start.x - (min.x + max.x) / 2.0) / 360.0).round();
-                let gap = (min + turn - bounds.max).max(bounds.min - max - turn).max(DVec2::ZERO);
-                ((gap * scale).length(), turn, run)
+            .flat_map(|(Bounds { min, max }, run)| {
+                turns.map(|turn| {
+                    let gap = (min + turn - bounds.max).max(bounds.min - max - turn);
+                    ((gap.max(DVec2::ZERO) * scale).length(), turn, run)
+                })
             })
             .collect();
         runs.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
