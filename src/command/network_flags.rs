@@ -19,6 +19,9 @@ pub struct NetworkFlags {
     /// Neither read nor write the disk cache
     #[arg(long, conflicts_with = "cache_dir")]
     no_cache: bool,
+    /// How many requests may be open to one server [default: 8]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..))]
+    connections: Option<u8>,
     /// How long to go on trying while nothing arrives [default: 10, and 30 for download]
     #[arg(long, value_name = "SECONDS")]
     pub patience: Option<u64>,
@@ -29,6 +32,7 @@ impl NetworkFlags {
         let mut settings = NetworkSettings::default();
         settings.cache_dir =
             self.cache_dir.clone().or(settings.cache_dir).filter(|_| !self.no_cache);
+        settings.connections = self.connections.map_or(settings.connections, usize::from);
         settings.patience = self.patience.map_or(settings.patience, Duration::from_secs);
         // Not parsed by clap, whose message would quote the value.
         for header in &self.headers {

@@ -84,7 +84,11 @@ impl Inspection {
     pub fn of(path: &str) -> Result<Self, Error> {
         let (mut inspection, mut decoder) = (Self::default(), DecodeStage::default());
         let address = Address::from(path);
-        if address.archive().is_some() || is_template(&address) || address.is_remote() {
+        if address.archive().is_some()
+            || is_template(&address)
+            || address.is_remote()
+            || address.extension() == "json"
+        {
             return Ok(Self::of_source(&TileSource::open_url(path)?)?);
         } else {
             let bytes = read_file(path.as_ref(), MAX_TILE_BYTES)

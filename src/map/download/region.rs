@@ -35,6 +35,11 @@ impl Region {
         Ok(Self { bounds: bounds.ok_or(Error::Usage(message))?, zooms: zooms.into_inner().into() })
     }
 
+    /// Whether something that ends at this zoom is ever shown. Deeper zooms enlarge the region.
+    pub(super) fn shows(&self, max_zoom: f64) -> bool {
+        max_zoom > self.zooms[0].into()
+    }
+
     pub(super) fn center(&self) -> LonLat {
         let middle = self.bounds.min.midpoint(self.bounds.max);
         LonLat::from_world(middle.with_x(middle.x.fract()))

@@ -70,8 +70,10 @@ pub(super) fn rewrite(
     download.output.protect(parts.address.path());
     // Also the layers that Hairpin does not draw, so that the style is whole for other renderers.
     let layers = parts.base.iter().filter_map(|(style, _)| style["layers"].as_array()).flatten();
+    let layers = layers.filter(|layer| layer["maxzoom"].as_f64().is_none_or(|z| region.shows(z)));
+    let renderers = scene.renderers.iter().filter(|renderer| region.shows(renderer.max_zoom));
     let used: Vec<&str> = (layers.filter_map(|layer| layer["source"].as_str()))
-        .chain(scene.renderers.iter().map(|renderer| &*renderer.source))
+        .chain(renderers.map(|renderer| &*renderer.source))
         .chain(scene.terrain.iter().map(|terrain| &*terrain.source))
         .collect();
     let mut sources = BTreeMap::new();

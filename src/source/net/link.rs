@@ -53,10 +53,12 @@ impl Link {
 
     /// One attempt, which callers that want the same thing share.
     pub(in crate::source) async fn send(&self, ask: Ask) -> Result<Reply, SourceError> {
-        let (loader, role) = (&self.network.0.loader, ask.role);
+        let (loader, role, version) = (&self.network.0.loader, ask.role, ask.version.clone());
         let key = (ask.key(), ask.must_reload);
         let flight = self.network.clone().run(loader.clone().load(ask));
-        let keep = |reply: &Reply| (role == Role::Elevation).then_some(reply.body.len());
+        let keep = |reply: &Reply| {
+            (role == Role::Elevation && reply.is_of(&version)).then_some(reply.body.len())
+        };
         loader.flights.join(key, flight, keep).await
     }
 

@@ -96,8 +96,7 @@ impl Loader {
         };
         let reply = transfer.run().await?;
         let plain = self.inflate(&ask, reply.clone()).await?;
-        let is_as_asked = ask.version.is_none() || ask.version == reply.version();
-        if let Some(disk) = self.disk.clone().filter(|_| is_as_asked) {
+        if let Some(disk) = self.disk.clone().filter(|_| reply.is_of(&ask.version)) {
             let write = move || {
                 disk.write(ask.key(), ask.role == Role::Document, &reply);
                 Ok(())
@@ -123,6 +122,10 @@ impl Loader {
         self.off_thread(move || {
             let mut plain = Vec::new();
             match compression.inflate_up_to(ask.max_bytes(), &reply.body, &mut plain) {
+                // The decoder takes a gzipped vector tile as it is, and an archive wants it so.
+                Ok([0x1a, ..]) if (ask.role, compression) == (Role::Tile, Compression::Gzip) => {
+                    Ok(reply)
+                }
                 Ok(_) => Ok(Reply { body: plain.into(), ..reply }),
                 // Where a reply states no length, this is the only sign that it was cut off.
                 Err(error @ InflateError::Damaged(..)) => {

@@ -62,6 +62,11 @@ impl Reply {
         seconds(now).checked_sub(self.received_s).is_some_and(|age_s| age_s < self.fresh_for_s)
     }
 
+    /// Whether it is of the version that was asked for, if one was.
+    pub(in crate::source) fn is_of(&self, version: &Option<String>) -> bool {
+        version.is_none() || *version == self.version()
+    }
+
     /// Changes when the file that this is a range of is replaced.
     pub(in crate::source) fn version(&self) -> Option<String> {
         let validator = self.etag.as_deref().or(self.last_modified.as_deref());

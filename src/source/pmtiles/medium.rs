@@ -104,7 +104,7 @@ impl Medium {
                 let mut ask = link.ask(&self.address, role, priority)?;
                 (ask.range, ask.version) = (Some(range), version.clone());
                 let reply = link.send(ask).await?;
-                let is_same = reply.version() == *version;
+                let is_same = reply.is_of(version);
                 is_same
                     .then_some(reply.body)
                     .ok_or_else(|| self.error(CHANGED).passing(Duration::ZERO))
