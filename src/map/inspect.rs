@@ -80,15 +80,12 @@ impl KeySummary {
 }
 
 impl Inspection {
-    /// Reads a vector tile, a `.pmtiles` or `.mbtiles` archive, or a `{z}/{x}/{y}` template.
+    /// Reads a vector tile, a `.pmtiles` or `.mbtiles` archive, a `{z}/{x}/{y}` template, or
+    /// TileJSON on a server.
     pub fn of(path: &str) -> Result<Self, Error> {
         let (mut inspection, mut decoder) = (Self::default(), DecodeStage::default());
         let address = Address::from(path);
-        if address.archive().is_some()
-            || is_template(&address)
-            || address.is_remote()
-            || address.extension() == "json"
-        {
+        if address.archive().is_some() || is_template(&address) || address.is_remote() {
             return Ok(Self::of_source(&TileSource::open_url(path)?)?);
         } else {
             let bytes = read_file(path.as_ref(), MAX_TILE_BYTES)

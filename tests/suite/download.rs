@@ -19,18 +19,14 @@ use crate::support::online::*;
 use crate::support::server::{Fault, Response, Server};
 use crate::support::world::{HOME, above};
 
-pub fn plan(
-    file: &SceneFile,
-    region: Region,
-    change: impl FnOnce(&mut DownloadSettings),
-) -> Download {
+fn plan(file: &SceneFile, region: Region, change: impl FnOnce(&mut DownloadSettings)) -> Download {
     let mut settings = DownloadSettings::default();
     settings.network = impatient(None).settings().clone();
     change(&mut settings);
     Download::plan(file, region, settings).unwrap()
 }
 
-pub fn run(download: &Download, folder: &Path) -> Result<PathBuf, Error> {
+fn run(download: &Download, folder: &Path) -> Result<PathBuf, Error> {
     download.run(folder, |_| ControlFlow::Continue(()))
 }
 
@@ -46,7 +42,7 @@ fn water_scene(server: &Server) -> String {
     format!("source.a.url = '{url}'\n[[renderer]]\nkind = 'area'\nsource = 'a'\nlayer = 'red'")
 }
 
-fn bbox_flag(tile: TileId) -> String {
+pub fn bbox_flag(tile: TileId) -> String {
     format!("--bbox {}", tile.bounds().to_degrees().map(|it| it.to_string()).join(","))
 }
 

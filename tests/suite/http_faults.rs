@@ -60,7 +60,10 @@ fn loading_outlasts_a_passing_fault_and_names_a_lasting_one() {
                 if fails { fault.clone() } else { red_under_blue(request) }
             });
             let map = |patience_s| {
-                let times = (Duration::from_millis(500), Duration::from_secs(patience_s));
+                // Only a fault that is meant to time out may do so, however busy the machine.
+                let is_slow = ["no reply within", "too slowly"].contains(&cause);
+                let times =
+                    [if is_slow { 2 } else { 100 }, patience_s].map(Duration::from_secs).into();
                 let settings = settings(network(|it| (it.timeout, it.patience) = times));
                 let scene = red_and_blue(tiles_of(&server).min_zoom(HOME.z));
                 Map::with_settings(device, scene, VIEWPORT, settings)

@@ -16,6 +16,7 @@ mod http;
 mod http_cache;
 mod http_faults;
 mod http_secrets;
+mod http_styles;
 mod live;
 mod materials;
 mod palette;

@@ -164,7 +164,8 @@ impl Rewriter<'_> {
         let (center, zoom) = self.opening;
         (style["center"], style["zoom"]) = (json!([center.lon, center.lat]), zoom.into());
         keep_only(&mut style["sources"], |name| self.sources.contains_key(name));
-        for (name, keys) in style["sources"].as_object_mut().into_iter().flatten() {
+        let sources = style["sources"].as_object_mut().into_iter().flatten();
+        for (name, keys) in sources.filter(|(_, keys)| keys.is_object()) {
             let (source, copied) = &self.sources[&**name];
             style_source(keys, source, copied);
         }

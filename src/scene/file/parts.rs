@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use serde::Deserialize;
-use serde_json::Value as Json;
+use serde_json::{Map, Value as Json};
 
 use super::SceneFile;
 use crate::scene::{Address, Fetch, SceneError, without_bom};
@@ -23,13 +23,22 @@ impl SceneFile {
     pub(crate) fn parts(&self) -> Result<Parts<'_>, SceneError> {
         let table = toml::Table::deserialize(toml::de::Deserializer::from(self.document()?));
         let table = table.map_err(|error| self.toml_error(&error))?;
-        let base = |base: &str| {
-            let fail = |cause: String| SceneError::value("base", cause);
-            let address = self.address.join(base).map_err(|error| fail(error.to_string()))?;
-            let style = serde_json::from_slice(without_bom(&self.fetch.read(&address)?));
-            Ok((style.map_err(|error| fail(error.to_string()))?, address))
+        let parse = |text: &[u8], address: Address| {
+            let style = serde_json::from_slice::<Map<_, _>>(without_bom(text));
+            Ok::<_, SceneError>((
+                style.map_err(|error| SceneError::value(address.to_string(), error))?.into(),
+                address,
+            ))
         };
-        let base = table.get("base").and_then(toml::Value::as_str).map(base).transpose()?;
+        let base = match table.get("base").and_then(toml::Value::as_str) {
+            Some(base) => {
+                let address =
+                    self.address.join(base).map_err(|error| SceneError::value("base", error))?;
+                Some(parse(&self.fetch.read(&address)?, address)?)
+            }
+            None if self.is_style() => Some(parse(self.text.as_bytes(), self.address.clone())?),
+            None => None,
+        };
         Ok(Parts {
             address: &self.address,
             fetch: &*self.fetch,

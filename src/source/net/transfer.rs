@@ -157,7 +157,7 @@ impl Transfer<'_> {
         }
     }
 
-    /// The length of the range that was sent, which only the file's end may shorten, and the file's.
+    /// The lengths of the range, which only the file's end may shorten, and of the file.
     fn checked_range(&self, headers: &HeaderMap) -> Result<(u64, u64), SourceError> {
         let check = || {
             let (asked, sent) = (self.ask.range.as_ref()?, headers.typed_get::<ContentRange>()?);
