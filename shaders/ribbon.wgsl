@@ -73,7 +73,7 @@ fn coverage(in: Varyings) -> f32 {
     let in_cap = in.distance.x / max(2.0 * half_width() * in.distance.y, 1e-6) - sign(in.offset.y) * pixel;
     let near = select(along, in_cap, in.offset.y != 0.0 && in.cap != BUTT_CAP) % paint.dash_period;
     let dash = dashed_share(Dashes(paint.dash_starts, paint.dash_lengths, paint.dash_period), near, pixel);
-    return line_coverage(in.offset, in.cap) * dash;
+    return line_coverage(in.offset, in.cap) * select(dash, 1.0, paint.dash_lengths.x == paint.dash_period);
 }
 
 // The texture's two ends are the caps, each half its height long, and the body between them

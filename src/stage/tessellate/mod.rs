@@ -171,8 +171,7 @@ impl TessellateStage {
                 piece.is_ring.then_some(cut),
                 shape.is_raised,
                 |line| {
-                    let traced = line.nodes[line.nodes.len() - 1].distance;
-                    style.whole_length = geometry.whole_length(part).unwrap_or(traced);
+                    style.measure(line, geometry.whole_length(part));
                     let (stroker, writer) = (&mut self.stroker, &mut self.writer);
                     match shape.layout {
                         VertexLayout::Stroke => writer

@@ -54,7 +54,9 @@ pub(super) struct Style<'a> {
     join: Join,
     miter_limit: f32,
     gentle_miter: f32,
-    pub(super) whole_length: f32,
+    whole_length: f32,
+    /// Where its dashes start.
+    first_distance: f32,
 }
 
 impl<'a> Style<'a> {
@@ -73,6 +75,7 @@ impl<'a> Style<'a> {
             miter_limit: 1.0,
             gentle_miter: GENTLE_MITER,
             whole_length: 1.0,
+            first_distance: 0.0,
         }
     }
 
@@ -88,6 +91,14 @@ impl<'a> Style<'a> {
             Join::Miter => self.miter_limit,
         };
         self.gentle_miter = gentle_miter.clamp(GENTLE_MITER, StrokeShape::LONGEST_MITER);
+    }
+
+    /// Takes the length of the whole that a line was cut from, if that is known. MapLibre measures
+    /// a ring from its last point.
+    pub(super) fn measure(&mut self, line: Line<'_>, whole_length: Option<f32>) {
+        let last = line.nodes[line.nodes.len() - 1];
+        self.whole_length = whole_length.unwrap_or(last.distance);
+        self.first_distance = if line.is_closed { last.length } else { 0.0 };
     }
 
     fn is_styled(&self) -> bool {
@@ -152,7 +163,7 @@ impl Pack for MeasuredVertex {
         let Point { node: Node { distance, .. }, distance_slide, .. } = point;
         Self {
             side: Pack::pack(point, style),
-            distance,
+            distance: style.first_distance + distance,
             distance_slide,
             progress: distance / style.whole_length,
         }
