@@ -25,6 +25,8 @@ mod provider;
 mod scene_file;
 mod streaming;
 mod strokes;
+mod style_file;
+mod style_layers;
 mod support;
 mod terrain;
 mod terrain_faults;

@@ -5,4 +5,5 @@ pub mod gpu;
 pub mod hills;
 pub mod online;
 pub mod server;
+pub mod style;
 pub mod world;
