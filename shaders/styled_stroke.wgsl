@@ -23,7 +23,7 @@ struct Varyings {
 }
 
 // `role` holds a vertex's `across`, `along` and `cap`, and the cap of its whole line. `measures`
-// holds its `distance`, `progress` and `distance_slide`.
+// holds its `distance`, `progress_per_unit` and `distance_slide`.
 fn widen(place: vec4i, role: vec4i, measures: vec3f, row: u32) -> Varyings {
     let center = vec2f(place.xy);
     let extrusion = vec2f(place.zw) / EXTRUSION_UNIT;
@@ -57,7 +57,7 @@ fn widen(place: vec4i, role: vec4i, measures: vec3f, row: u32) -> Varyings {
         from_eye(position, 0.0),
         vec2f(across, select(0.0, f32(role.y), is_round)),
         vec3f(outer_px / soft_px, inner_px / soft_px, strength),
-        vec2f((measures.x + measures.z * aside) / held_width, measures.y),
+        vec2f(1.0 / held_width, measures.y) * (measures.x + measures.z * aside),
         tint(row),
         row,
         role.w,

@@ -72,7 +72,7 @@ impl Source {
         let mut source = Self {
             tile_size: key::<f64>(json, "tileSize")?.map_or(512, |size| size as u32),
             headers: key(json, "headers")?.unwrap_or_default(),
-            fills_from_parent: kind == SourceKind::Elevation,
+            fills_from_parent: kind != SourceKind::Vector,
             underzoom: key(json, "underzoom")?.unwrap_or(0),
             altitude: Altitude::Ignore,
             ..Self::from_tilejson(kind, json, document)?

@@ -49,8 +49,8 @@ pub struct MeasuredVertex {
     pub side: StrokeVertex,
     /// How far along its line the centre is, in tile coordinates.
     pub distance: f32,
-    /// The same as a share of the whole line, for GeoJSON.
-    pub progress: f32,
+    /// One over the length of the whole line.
+    pub progress_per_unit: f32,
     /// What the extrusion adds to `distance`, in half widths.
     pub distance_slide: f32,
 }

@@ -16,6 +16,8 @@ use crate::stage::{Heights, Mesh, Recipe};
 
 /// How many levels down stand-ins are looked for.
 const STAND_IN_DEPTH: u8 = 2;
+/// How many levels up an image is looked for. Beyond that, one texel would be wider than the tile.
+const IMAGE_ANCESTORS: u8 = 10;
 
 /// A tile, and the region in which it is shown. Later pieces cover earlier ones.
 #[derive(Clone, Copy)]
@@ -102,12 +104,17 @@ impl<'a> Demand<'a> {
             return;
         }
         // The margins of a vector tile may show beyond its source's bounds, but not a picture's.
-        let spills = info.fills_from_parent && info.content != Some(Content::Images);
+        let is_image = info.content == Some(Content::Images);
+        let spills = info.fills_from_parent && !is_image;
         if !(spills || info.touches(region.ancestor(z))) {
             return;
         }
         let start = pieces.len();
-        let (best, awaited) = self.want(TileKey { source, tile: region.ancestor(z) }, priority);
+        let (best, awaited) = self.want(
+            TileKey { source, tile: region.ancestor(z) },
+            if is_image { z.saturating_sub(IMAGE_ANCESTORS) } else { 0 },
+            priority,
+        );
         let deepest = (z + STAND_IN_DEPTH).min(info.max_zoom);
         if !awaited.is_some_and(|tile| self.finer(source, region, tile.z + 1..=deepest, pieces)) {
             pieces.splice(start..start, best.and_then(|(tile, data)| piece(region, tile, data)));
@@ -125,7 +132,7 @@ impl<'a> Demand<'a> {
         let Some(info) = self.info(source) else { return (None, self.cache.feeds.is_due(source)) };
         let tile = region.ancestor(z.clamp(info.min_zoom, info.max_zoom));
         // Heights decide which other tiles are visible, so they come first, from the top down.
-        let (best, awaited) = self.want(TileKey { source, tile }, f32::from(tile.z) - 100.0);
+        let (best, awaited) = self.want(TileKey { source, tile }, 0, f32::from(tile.z) - 100.0);
         (best.and_then(|(tile, data)| ground(tile, data)), awaited.is_some())
     }
 
@@ -148,15 +155,17 @@ impl<'a> Demand<'a> {
         is_there
     }
 
-    /// Returns the tile or its nearest ready ancestor, and the tile that is awaited, if one is.
+    /// Returns the tile or its nearest ready ancestor up to a level, and the tile that is awaited, if one is.
     fn want(
         &mut self,
         key: TileKey,
+        shallowest: u8,
         priority: f32,
     ) -> (Option<(TileId, &'a Tile)>, Option<TileId>) {
         let Some(info) = self.info(key.source) else { return (None, None) };
         let mut awaited = None;
-        for tile in key.tile.ancestry().filter(|&tile| info.may_have(tile)) {
+        for tile in key.tile.ancestry().filter(|&tile| tile.z >= shallowest && info.may_have(tile))
+        {
             let (key, ready) = (TileKey { tile, ..key }, self.drawable(TileKey { tile, ..key }));
             if awaited.is_none() || ready.is_some() {
                 self.hold(key, priority);

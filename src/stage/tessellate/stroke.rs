@@ -160,12 +160,11 @@ impl Pack for StrokeVertex {
 
 impl Pack for MeasuredVertex {
     fn pack(point: Point, style: &Style<'_>) -> Self {
-        let Point { node: Node { distance, .. }, distance_slide, .. } = point;
         Self {
             side: Pack::pack(point, style),
-            distance: style.first_distance + distance,
-            distance_slide,
-            progress: distance / style.whole_length,
+            distance: style.first_distance + point.node.distance,
+            distance_slide: point.distance_slide,
+            progress_per_unit: style.whole_length.recip(),
         }
     }
 }
