@@ -17,11 +17,12 @@ const SAN_FRANCISCO: Camera =
 const CHAMONIX: Camera =
     Camera { center: LonLat::new(6.8625, 45.919), zoom: 13.35, pitch: 60.0, bearing: 45.0 };
 
+fn data(name: &str) -> String {
+    format!("{}/{name}", std::env::var("HAIRPIN_TEST_DATA").expect("HAIRPIN_TEST_DATA is not set"))
+}
+
 fn area(name: &str) -> String {
-    format!(
-        "{}/areas/{name}.pmtiles",
-        std::env::var("HAIRPIN_TEST_DATA").expect("HAIRPIN_TEST_DATA is not set")
-    )
+    data(&format!("areas/{name}.pmtiles"))
 }
 
 fn frame(
@@ -85,12 +86,16 @@ fn terrain(criterion: &mut Criterion, device: &Arc<Device>) {
                 .altitude_scale(scale);
             frame(
                 &mut group,
-                &format!("{views}, {form}"),
+                &format!("palette with {views}, {form}"),
                 device,
                 map.clone().terrain(terrain),
                 CHAMONIX,
             );
         }
+    }
+    for form in ["flat", "terrain"] {
+        let style = Scene::load(data(&format!("scenes/chamonix-{form}.json"))).unwrap();
+        frame(&mut group, &format!("style with hillshade, {form}"), device, style, CHAMONIX);
     }
 }
 

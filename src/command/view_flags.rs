@@ -13,7 +13,7 @@ use crate::{Parsed, Result};
 #[derive(clap::Args)]
 #[command(next_help_heading = "View")]
 pub struct ViewFlags {
-    /// A .toml scene, or a .pmtiles or .mbtiles archive [default: the built-in demo]
+    /// A .toml scene, a MapLibre style, or a .pmtiles or .mbtiles archive; a file or an address [default: the built-in demo]
     #[arg(help_heading = "Arguments")]
     scene: Option<PathBuf>,
     /// The position in the middle of the picture [default: the scene's]

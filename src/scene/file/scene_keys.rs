@@ -41,6 +41,9 @@ struct SkyKeys {
     sky_horizon: Option<Color>,
     ground: Option<Color>,
     ground_horizon: Option<Color>,
+    haze: Option<Color>,
+    spread: Option<f32>,
+    fog_start: Option<f32>,
     horizon_distance: Option<Length>,
 }
 
@@ -72,7 +75,8 @@ impl SceneKeys {
         };
         if let Some(mut keys) = self.sky {
             let sky = scene.sky.get_or_insert(Sky::new(self.theme));
-            take_given!(keys => sky; sky, sky_horizon, ground, ground_horizon, horizon_distance);
+            take_given!(keys => sky; sky, sky_horizon, ground, ground_horizon, spread, fog_start, horizon_distance);
+            sky.haze = keys.haze.map(Into::into).or(sky.haze.take());
         }
         if let Some(mut keys) = self.terrain {
             let source =
