@@ -30,6 +30,9 @@ pub mod scene;
 pub mod source;
 
 #[doc(hidden)]
+pub mod text;
+
+#[doc(hidden)]
 pub mod stage;
 
 #[doc(hidden)]
@@ -67,5 +70,7 @@ pub use scene::{
 };
 #[doc(inline)]
 pub use scene::{ExpressionError, ImageName, Property, PropertyValue, Rules};
+#[doc(inline)]
+pub use scene::{FontFace, FontSource, FontSources};
 #[doc(inline)]
 pub use source::{Network, NetworkSettings, SourceError};

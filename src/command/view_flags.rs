@@ -4,7 +4,8 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use hairpin::{
-    Camera, Engine, Error, LonLat, Network, Override, PartialCamera, SceneFile, Settings, Viewport,
+    Camera, Engine, Error, LonLat, Network, Override, PartialCamera, SceneError, SceneFile,
+    Settings, Viewport,
 };
 
 use crate::network_flags::NetworkFlags;
@@ -37,6 +38,9 @@ pub struct ViewFlags {
     /// Device pixels to a logical pixel
     #[arg(long, value_name = "R", default_value = "1", allow_negative_numbers = true, value_parser = pixel_ratio)]
     pixel_ratio: f64,
+    /// A folder of fonts for labels, tried after the scene's own; may be repeated
+    #[arg(long = "font-dir", value_name = "DIR")]
+    font_dirs: Vec<PathBuf>,
     /// Change a dotted key of the scene, such as terrain.altitude_scale=2
     #[arg(long = "set", value_name = "KEY=VALUE")]
     overrides: Vec<Override>,
@@ -59,7 +63,12 @@ impl ViewFlags {
             .as_ref()
             .map_or_else(|| Ok(SceneFile::demo()), read)?
             .with(self.overrides.clone());
-        let mut engine = Engine::new(file.scene()?, settings).map_err(|error| match error {
+        let mut scene = file.scene()?;
+        for path in &self.font_dirs {
+            path.read_dir().map_err(|cause| SceneError::Read { path: path.clone(), cause })?;
+            scene = scene.font(path);
+        }
+        let mut engine = Engine::new(scene, settings).map_err(|error| match error {
             Error::Scene(error) => file.locate(error).into(),
             other => other,
         })?;

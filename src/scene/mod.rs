@@ -12,6 +12,7 @@ mod error;
 pub mod expression;
 mod file;
 mod filter;
+mod fonts;
 mod hillshade;
 mod material;
 mod model;
@@ -45,6 +46,8 @@ pub use expression::{
 };
 pub use file::{Override, SceneFile};
 pub use filter::Filter;
+pub(crate) use fonts::{FONT_SUFFIXES, font_files};
+pub use fonts::{FontFace, FontSource, FontSources};
 pub use hillshade::{Hillshade, HillshadeLight, HillshadeMethod};
 pub use material::{Blend, Light, Material};
 pub use model::{PartialCamera, Scene};

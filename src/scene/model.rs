@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::{
-    Color, Length, Light, Renderer, Shape, Sky, Source, Sprites, Terrain, Uniform, Uniforms,
+    Color, FontSource, FontSources, Length, Light, Renderer, Shape, Sky, Source, Sprites, Terrain,
+    Uniform, Uniforms,
 };
 use crate::geo::{Camera, LonLat};
 
@@ -71,6 +72,8 @@ pub struct Scene {
     pub uniforms: Uniforms,
     /// The images that materials name as their patterns.
     pub sprites: Sprites,
+    /// The fonts of labels.
+    pub fonts: FontSources,
     /// The sources, by name.
     pub sources: BTreeMap<String, Source>,
     /// The terrain; the map is flat without it.
@@ -98,6 +101,7 @@ impl Scene {
             light: Light::default(),
             uniforms: Uniforms::new(),
             sprites: Sprites::default(),
+            fonts: FontSources::default(),
             sources: BTreeMap::new(),
             terrain: None,
             renderers: Vec::new(),
@@ -128,6 +132,12 @@ impl Scene {
     /// Sets a value for users' shaders.
     pub fn uniform(mut self, name: impl Into<String>, value: impl Into<Uniform>) -> Self {
         self.uniforms.insert(name.into(), value.into());
+        self
+    }
+
+    /// Adds a font file, a folder of them or a [`FontFace`](super::FontFace), after the others.
+    pub fn font(mut self, font: impl Into<FontSource>) -> Self {
+        self.fonts.given.push(font.into());
         self
     }
 

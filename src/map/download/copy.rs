@@ -9,7 +9,8 @@ use super::job::Job;
 use super::region::Region;
 use crate::map::Error;
 use crate::scene::{
-    Address, Encoding, Fetch, Scene, SceneError, Source, masked_addresses, without_bom,
+    Address, Encoding, FONT_SUFFIXES, Fetch, Scene, SceneError, Source, masked_addresses,
+    without_bom,
 };
 use crate::source::SourceError;
 
@@ -95,15 +96,20 @@ impl Download {
         Ok(stem.as_str().into())
     }
 
-    /// A texture or a shader. Returns its new path.
-    pub(super) fn copy_file(&mut self, path: &Path) -> Result<String, Error> {
-        let address = Address::from(path);
-        self.output.protect(Some(path));
+    /// A texture, a shader or a font. Returns its new path.
+    pub(super) fn copy_file(
+        &mut self,
+        address: &Address,
+        fetch: &dyn Fetch,
+    ) -> Result<String, Error> {
+        self.output.protect(address.path());
         let extension = address.extension();
         let suffix = [".png", ".jpg", ".jpeg", ".webp", ".wgsl", ".spv"]
             .into_iter()
+            .chain(FONT_SUFFIXES)
             .find(|it| it[1..] == extension);
-        let (stem, bytes) = (path.file_stem().unwrap_or_default(), self.network.read(&address)?);
+        let (shown, bytes) = (address.to_string(), fetch.read(address)?);
+        let stem = Path::new(&shown).file_stem().unwrap_or_default();
         let known = self.output.files.iter().find(|(_, known)| *known == bytes);
         let known = known.map(|(name, _)| name.as_str().into());
         Ok(known.unwrap_or_else(|| {

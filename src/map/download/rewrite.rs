@@ -11,13 +11,15 @@ use super::copy::Copied;
 use super::region::Region;
 use crate::geo::LonLat;
 use crate::map::Error;
-use crate::scene::{Address, Encoding, Fetch, SceneError, SceneFile, Source, SourceKind};
+use crate::scene::{
+    Address, Encoding, Fetch, SceneError, SceneFile, Source, SourceKind, font_files,
+};
 
 /// The keys of a source, in either spelling, that say where it was and how to reach it.
 const PLACE_KEYS: [&str; 9] =
     ["url", "tiles", "headers", "scheme", "bounds", "min_zoom", "max_zoom", "minzoom", "maxzoom"];
 /// What is kept of a style and of its sources. The rest is not drawn, and may hold an API key.
-const STYLE_KEYS: [&str; 15] = [
+const STYLE_KEYS: [&str; 16] = [
     "version",
     "name",
     "center",
@@ -32,6 +34,7 @@ const STYLE_KEYS: [&str; 15] = [
     "transition",
     "sources",
     "sprite",
+    "font-faces",
     "layers",
 ];
 const STYLE_SOURCE_KEYS: [&str; 15] = [
@@ -93,7 +96,7 @@ pub(super) fn rewrite(
             rewriter.download.output.add("style", ".json", style.into()).into(),
         );
     }
-    rewriter.scene(&mut table, parts.folder)?;
+    rewriter.scene(&mut table, parts.folder, parts.fetch)?;
     download.output.add("scene", ".toml", table.to_string().into());
     Ok(())
 }
@@ -103,7 +106,7 @@ impl Rewriter<'_> {
         source.is_some_and(|name| !self.sources.contains_key(name))
     }
 
-    fn scene(&mut self, table: &mut Table, folder: &Path) -> Result<(), Error> {
+    fn scene(&mut self, table: &mut Table, folder: &Path, fetch: &dyn Fetch) -> Result<(), Error> {
         let (center, zoom) = self.opening;
         table.insert("center".into(), vec![center.lon, center.lat].into());
         table.insert("zoom".into(), zoom.into());
@@ -131,6 +134,13 @@ impl Rewriter<'_> {
         for (key, value) in table.iter_mut() {
             match (&**key, value) {
                 ("terrain", terrain) => paths.extend(terrain.get_mut("light_texture")),
+                ("fonts", Toml::Array(fonts)) => {
+                    let given = fonts.iter().filter_map(Toml::as_str);
+                    let files = given.flat_map(|path| font_files(&folder.join(path)));
+                    let copy =
+                        |path| self.download.copy_file(&Address::from(path), fetch).map(Toml::from);
+                    *fonts = files.map(copy).collect::<Result<_, _>>()?;
+                }
                 ("renderer", Toml::Array(renderers)) => {
                     renderers.retain(|it| !self.lacks(it.get("source").and_then(Toml::as_str)));
                     let materials = renderers
@@ -145,8 +155,8 @@ impl Rewriter<'_> {
             }
         }
         for path in paths {
-            *path =
-                self.download.copy_file(&folder.join(path.as_str().unwrap_or_default()))?.into();
+            let file = folder.join(path.as_str().unwrap_or_default());
+            *path = self.download.copy_file(&file.into(), fetch)?.into();
         }
         Ok(())
     }
@@ -188,7 +198,31 @@ impl Rewriter<'_> {
             let sheet = address.join(sheet).map_err(|error| SceneError::value("sprite", error))?;
             *url = self.download.copy_sprites(&sheet, fetch)?.into();
         }
-        Ok(style)
+        self.font_faces(&mut style, address, fetch).map(|()| style)
+    }
+
+    fn font_faces(
+        &mut self,
+        style: &mut Json,
+        address: &Address,
+        fetch: &dyn Fetch,
+    ) -> Result<(), Error> {
+        let mut layers = style["layers"].as_array().into_iter().flatten();
+        let has_symbols = layers.any(|layer| layer["type"] == "symbol");
+        keep_only(style, |key| has_symbols || key != "font-faces");
+        let names = style.get_mut("font-faces").and_then(Json::as_object_mut).into_iter().flatten();
+        let faces = names.flat_map(|(_, faces)| match faces {
+            Json::Array(faces) => faces.as_mut_slice(),
+            face => std::slice::from_mut(face),
+        });
+        for face in faces {
+            keep_only(face, |key| ["url", "unicode-range"].contains(&key));
+            let url = if face.is_object() { &mut face["url"] } else { face };
+            let font = address.join(url.as_str().unwrap_or_default());
+            let font = font.map_err(|error| SceneError::value("font-faces", error))?;
+            *url = self.download.copy_file(&font, fetch)?.into();
+        }
+        Ok(())
     }
 }
 

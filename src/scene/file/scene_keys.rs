@@ -29,6 +29,8 @@ pub(super) struct SceneKeys {
     sky: Option<SkyKeys>,
     light: Option<Light>,
     uniforms: Option<Uniforms>,
+    fonts: Vec<PathBuf>,
+    system_fonts: Option<bool>,
     source: BTreeMap<String, Source>,
     terrain: Option<TerrainKeys>,
     renderer: Vec<RendererKeys>,
@@ -89,6 +91,14 @@ impl SceneKeys {
             terrain.light_texture =
                 load("terrain.light_texture".into(), keys.light_texture, folder, Texture::load)?;
         }
+        for (index, path) in self.fonts.into_iter().enumerate() {
+            let exists = |path: PathBuf| {
+                path.metadata().map_err(SceneError::reading(&path)).map(|_| path.into())
+            };
+            let font = load(format!("fonts.{index}"), Some(path), folder, exists)?;
+            scene.fonts.given.splice(index..index, font);
+        }
+        scene.fonts.system = self.system_fonts.unwrap_or(scene.fonts.system);
         self.source.values_mut().for_each(|source| source.resolve_against(folder));
         scene.sources.extend(self.source);
         let palette = Palette { theme: self.theme, style: self.style };

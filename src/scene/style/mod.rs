@@ -3,6 +3,7 @@
 //! A mistake fails the style, at its line. What is valid and not supported costs only its layer,
 //! and gives a warning.
 
+mod faces;
 mod layers;
 mod node;
 mod paint;
@@ -64,6 +65,9 @@ fn scene(root: &Node<'_>, address: &Address, fetch: &dyn Fetch) -> Read<Scene> {
     if scene.renderers.iter().any(|renderer| renderer.material.pattern.is_some()) {
         scene.sprites = sheets::read(&root.key("sprite"), address, fetch)?;
         warn_of_missing_sprites(&scene);
+    }
+    if root.key("layers").items()?.any(|layer| layer.json["type"] == "symbol") {
+        scene.fonts.given = faces::read(&root.key("font-faces"), address, fetch)?;
     }
     let projection = &root.json["projection"]["type"];
     if !projection.is_null() && projection != "mercator" {
