@@ -43,8 +43,9 @@ impl Breaks {
         self.places.push(Place { cluster: 0, ink_em: 0.0, cost: 0.0, previous: 0 });
         self.floor = 0;
 
-        let mut allowed = linebreaks(&items.text).map(|(byte, _)| byte).peekable();
-        let mut ink_em = width_em(&clusters[0]);
+        let allowed = linebreaks(&items.text).map(|(byte, _)| byte);
+        let mut allowed = allowed.skip_while(|&byte| byte <= clusters[0].start).peekable();
+        let (mut ink_em, mut may_break) = (width_em(&clusters[0]), false);
         for (index, [before, cluster]) in (1..).zip(clusters.windows(2).map(|it| [&it[0], &it[1]]))
         {
             let feeds = items.text[before.start..cluster.start].matches('\n').count();
@@ -52,11 +53,13 @@ impl Breaks {
                 self.add(index, ink_em, false);
                 self.floor = self.places.len() - 1;
             }
-            while allowed.next_if(|&byte| byte < cluster.start).is_some() {}
-            let is_allowed = allowed.peek() == Some(&cluster.start);
-            if feeds == 0 && is_allowed && items.starts_grapheme[cluster.start] {
-                // A line of nothing but blanks would be an empty one.
-                if ink_em > self.places[self.places.len() - 1].ink_em && !cluster.is_blank() {
+            // A place among blanks, or in a ligature, moves on to the next cluster that shows.
+            while allowed.next_if(|&byte| byte <= cluster.start).is_some() {
+                may_break = true;
+            }
+            if !cluster.is_blank() && items.starts_grapheme[cluster.start] {
+                let has_ink = ink_em > self.places[self.places.len() - 1].ink_em;
+                if std::mem::take(&mut may_break) && has_ink {
                     self.add(index, ink_em, false);
                 }
             }

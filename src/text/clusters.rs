@@ -13,6 +13,7 @@ use unicode_bidi::Level;
 use super::items::{Item, Items};
 use super::{Fonts, GlyphImage, Run};
 
+const ZERO_WIDTH_SPACE: char = '\u{200b}';
 const MAX_PLANS: usize = 128;
 /// A font can make any number of glyphs of one character.
 const MAX_GLYPHS: usize = 2048;
@@ -116,9 +117,10 @@ impl Clusters {
         for (offset, character) in text[bytes.clone()].char_indices() {
             buffer.push(character.into(), (bytes.start + offset) as u32);
         }
-        // Arabic letters join across a change of font or colour.
-        buffer.set_pre_context(&text[..bytes.start]);
-        buffer.set_post_context(&text[bytes.end..]);
+        // Arabic letters join across a change of font or colour, but not where a line may end.
+        let (before, after) = (&text[..bytes.start], &text[bytes.end..]);
+        buffer.set_pre_context(if before.ends_with(ZERO_WIDTH_SPACE) { "" } else { before });
+        buffer.set_post_context(if after.starts_with(ZERO_WIDTH_SPACE) { "" } else { after });
         buffer.set_flags(BufferFlags::REMOVE_DEFAULT_IGNORABLES);
         buffer.set_direction(plan.direction());
         buffer.set_script(plan.script());

@@ -4,6 +4,8 @@ use std::ops::RangeInclusive;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 
+use icu_properties::CodePointSetData;
+use icu_properties::props::DefaultIgnorableCodePoint;
 use skrifa::{DrawMemory, Font, GlyphId, ScalerFont};
 
 use super::GlyphImage;
@@ -33,6 +35,16 @@ impl Face {
             && self.font.charmap().map_unicode(character).is_some_and(|id| id != GlyphId::NOTDEF)
     }
 
+    /// Whether it has all of a grapheme that is drawn.
+    pub(super) fn covers(&self, grapheme: &str) -> bool {
+        grapheme.chars().all(|character| self.has(character) || is_invisible(character))
+    }
+
+    /// Whether a style has chosen it for certain characters.
+    pub(super) fn has_ranges(&self) -> bool {
+        !self.ranges.is_empty()
+    }
+
     pub(super) fn image_id(&self, glyph: u32) -> u64 {
         u64::from(self.id) << 32 | u64::from(glyph)
     }
@@ -54,4 +66,10 @@ impl Face {
         };
         GlyphImage::new(self.image_id(glyph), &edges)
     }
+}
+
+/// Joiners, direction marks and the like, which need no glyph.
+pub(super) fn is_invisible(character: char) -> bool {
+    !character.is_ascii()
+        && CodePointSetData::new::<DefaultIgnorableCodePoint>().contains(character)
 }

@@ -14,7 +14,7 @@ use super::catalog::{self, Member};
 use super::face::Face;
 use crate::scene::FontSources;
 
-/// Room for 1,500 Latin glyphs or 800 Chinese ones, in each of the cache's two generations.
+/// Room for 1,400 Latin glyphs or 800 Chinese ones, in each of the cache's two generations.
 const IMAGE_BYTES: usize = 2 << 20;
 
 /// The fonts of a scene. Each file is read when a [`Shaper`](super::Shaper) first needs it.

@@ -10,8 +10,8 @@ use icu_properties::props::Script;
 use unicode_bidi::{BidiInfo, Level};
 use unicode_segmentation::UnicodeSegmentation;
 
-use super::face::Face;
-use super::stack::{Stack, covers};
+use super::face::{Face, is_invisible};
+use super::stack::Stack;
 use super::{Fonts, Run};
 
 /// Text beyond this is dropped: over 300 characters of any living script.
@@ -34,7 +34,7 @@ pub(super) struct Item {
 pub(super) struct Items {
     /// Its only control character is `\n`.
     pub(super) text: String,
-    /// In logical order. Line feeds, and characters that no font has, belong to none.
+    /// In logical order. Invisible characters, and those that no font has, belong to none.
     pub(super) items: Vec<Item>,
     /// For each byte of the text, whether a grapheme starts there.
     pub(super) starts_grapheme: Vec<bool>,
@@ -89,14 +89,15 @@ impl Items {
             if grapheme == "\n" {
                 last_letter = None;
                 continue;
+            } else if grapheme.chars().all(is_invisible) {
+                continue;
             }
             let own_script = grapheme.chars().find_map(script_of);
             script = own_script.unwrap_or(script);
-            let inherited = last_letter.map(|item| &self.items[item].face);
-            let inherited = inherited.filter(|face| own_script.is_none() && covers(face, grapheme));
-            let Some(face) = inherited.or_else(|| stack.face_for(fonts, grapheme)) else {
-                continue;
-            };
+            let Some(first) = stack.face_for(fonts, grapheme) else { continue };
+            let inherits = own_script.is_none() && !first.has_ranges();
+            let inherited = last_letter.filter(|_| inherits).map(|item| &self.items[item].face);
+            let face = inherited.filter(|face| face.covers(grapheme)).unwrap_or(first);
             let (level, run) =
                 (levels.get(bytes.start).copied().unwrap_or(Level::ltr()), run as u8);
             let goes_on = self.items.last().is_some_and(|last| {

@@ -7,7 +7,7 @@ use super::cache::Cache;
 use super::clusters::Clusters;
 use super::items::{Items, MAX_BYTES, MAX_RUNS, clipped};
 use super::lines::{Lines, trimmed};
-use super::{Fonts, Paragraph, Run, Text};
+use super::{Fonts, Glyph, Paragraph, Run, Text};
 
 /// Room for about 800 street names, in each of the cache's two generations.
 const TEXT_BYTES: usize = 512 << 10;
@@ -57,7 +57,8 @@ impl Shaper {
         self.breaks.fill(&self.items, clusters, paragraph.max_width_em);
         let text = self.lines.set(clusters, &self.clusters.glyphs, &self.breaks.starts, paragraph);
         // A style's expressions can come to any number.
-        text.glyphs.iter().all(|glyph| glyph.origin_em.is_finite()).then_some(text)
+        let is_finite = |glyph: &Glyph| glyph.origin_em.is_finite() && glyph.pivot_em.is_finite();
+        (text.size_em.is_finite() && text.glyphs.iter().all(is_finite)).then_some(text)
     }
 
     fn write_key(&mut self, runs: &[Run<'_>], paragraph: Paragraph) {

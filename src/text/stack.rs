@@ -3,8 +3,6 @@
 use std::sync::Arc;
 
 use foldhash::HashMap;
-use icu_properties::CodePointSetData;
-use icu_properties::props::DefaultIgnorableCodePoint;
 
 use super::Fonts;
 use super::catalog::Member;
@@ -34,7 +32,7 @@ impl Stack {
     /// The first face that has a whole grapheme or, failing that, its first character.
     pub(super) fn face_for(&mut self, fonts: &Fonts, grapheme: &str) -> Option<&Arc<Face>> {
         let base = grapheme.chars().next()?;
-        let found = self.find(fonts, |face| covers(face, grapheme));
+        let found = self.find(fonts, |face| face.covers(grapheme));
         let found = found.or_else(|| self.find(fonts, |face| face.has(base)));
         if found.is_none() {
             fonts.report_lack(base);
@@ -69,12 +67,6 @@ impl Stack {
         self.tiers += 1;
         Some(())
     }
-}
-
-/// Whether a face has all of a grapheme, apart from joiners and the like, which are never drawn.
-pub(super) fn covers(face: &Face, grapheme: &str) -> bool {
-    let ignorable = CodePointSetData::new::<DefaultIgnorableCodePoint>();
-    grapheme.chars().all(|character| face.has(character) || ignorable.contains(character))
 }
 
 /// The members of a name's family, nearest first.

@@ -6,4 +6,5 @@ pub mod hills;
 pub mod online;
 pub mod server;
 pub mod style;
+pub mod text;
 pub mod world;
