@@ -2,8 +2,10 @@
 // uses: styling
 // uses: standing
 
-// On terrain a circle is hidden only by ground that is this much nearer than its centre.
+// On terrain a circle is hidden only by ground that is this much nearer than the ground it covers.
 const DEPTH_SCALE = 1.1;
+// The focal length in halves of the picture's height.
+const FOCAL_LENGTH = 3.0;
 
 struct Varyings {
     @builtin(position) position: vec4f,
@@ -34,7 +36,10 @@ fn vertex(@location(0) place: vec4i, @location(1) row: u32) -> Varyings {
     } else {
         clip += vec4f(reach_px * view.pixel_ratio / view.half_size_px, 0.0, 0.0);
     }
-    clip.z *= DEPTH_SCALE;
+    // The flatter the ground is seen, the nearer is that under the circle's lower edge.
+    let way = from_eye(center, z);
+    let angle = abs(reach_px.y) * view.pixel_ratio / (clip.w * view.half_size_px.y * FOCAL_LENGTH);
+    clip.z = min(clip.z * DEPTH_SCALE * (1.0 + 2.0 * angle * length(way) / max(-way.z, 0.05 * length(way))), clip.w);
     // A point on the border between two regions belongs to one of them.
     let is_own = is_in_region(center) && is_in_region(center + 0.5);
     let outer = max(radius + rim, 1e-6);

@@ -49,7 +49,7 @@ mod map;
 mod host;
 
 pub use ash;
-pub use frame::TileCounts;
+pub use frame::{PlacedLabel, TileCounts};
 #[doc(inline)]
 pub use geo::{Camera, CameraError, LonLat, TileId, Viewport};
 pub use gpu::{DrawCounts, Frame, GpuError, HostDevice, Target, TargetUse};
@@ -61,12 +61,13 @@ pub use map::{
 };
 #[doc(inline)]
 pub use scene::{
-    Address, Altitude, Anchor, Archive, Area, Blend, Building, BuildingLight, Cap, Circle, Color,
-    Conventions, Encoding, Fetch, Filter, Headers, Height, Hillshade, HillshadeLight,
-    HillshadeMethod, Join, Length, Light, Material, Override, Palette, ParseError, PartialCamera,
-    Preset, Provider, Raster, Renderer, Resampling, Scene, SceneError, SceneFile, Scheme, Shader,
-    Shape, Sky, Source, SourceKind, SpriteImage, Sprites, Stroke, Style, Terrain, Texture, Theme,
-    TileProvider, TileRequest, Uniform, Uniforms, Width,
+    Address, Altitude, Anchor, Archive, Area, Blend, Building, BuildingLight, Cap, Case, Circle,
+    Color, Conventions, Encoding, Fetch, Filter, Headers, Height, Hillshade, HillshadeLight,
+    HillshadeMethod, Ink, Join, Justify, Label, LabelIcon, LabelText, Length, Light, Material,
+    Override, Palette, ParseError, PartialCamera, Placement, Preset, Provider, Raster, Renderer,
+    Resampling, Scene, SceneError, SceneFile, Scheme, Shader, Shape, Side, Sky, Source, SourceKind,
+    SpriteImage, Sprites, Stretch, Stroke, Style, Terrain, Texture, Theme, TileProvider,
+    TileRequest, Uniform, Uniforms, Width,
 };
 #[doc(inline)]
 pub use scene::{ExpressionError, ImageName, Property, PropertyValue, Rules};

@@ -33,6 +33,13 @@ impl Fog {
         self.end_m / EQUATOR_M
     }
 
+    /// The twin of `visibility` in `view.wgsl`, for a distance in world units.
+    pub(super) fn visibility(self, distance: f64) -> f32 {
+        let [start_m, per_metre] = Self::uniform(Some(self));
+        let t = (((distance * EQUATOR_M) as f32 - start_m) * per_metre).clamp(0.0, 1.0);
+        1.0 - t * t * (3.0 - 2.0 * t)
+    }
+
     /// Whether it touches anything this far away in world units.
     pub(super) fn touches(self, distance: f64) -> bool {
         distance * EQUATOR_M > self.start_m

@@ -1,7 +1,7 @@
 //! Finds the tiles that a camera sees directly: those of the flat map, and those of solids.
 
 use super::cover::{FAR, cover, priority, slant_levels};
-use super::look::{Drawn, Look};
+use super::look::Drawn;
 use super::sheet::Pieces;
 use super::tiles::Demand;
 use crate::geo::{Projection, TileId};
@@ -12,7 +12,7 @@ const MAX_CELLS: usize = 200;
 
 /// `z_range` gives the lowest and highest that a tile's content can be.
 pub(super) fn gather<'a>(
-    look: &Look<'_>,
+    (sources, zoom): (Vec<Drawn>, f64),
     projection: &Projection,
     demand: &mut Demand<'a>,
     mut z_range: impl FnMut(&SourceInfo, TileId, &mut Demand<'a>) -> [f64; 2],
@@ -21,13 +21,13 @@ pub(super) fn gather<'a>(
     // A source is drawn above its shallowest level only as far as its tiles can all be shown.
     let tiles_in_view = (projection.size_px() / 512.0).element_product();
     let underzoom = (0.5 * (0.7 * MAX_CELLS as f64 / tiles_in_view).log2()).floor();
-    for Drawn { source, reach } in look.sources() {
+    for Drawn { source, reach } in sources {
         let Some(info) = demand.info(source) else { continue };
         let (min_zoom, max_zoom) = (f64::from(info.min_zoom), f64::from(info.max_zoom));
         let underzoom = underzoom.clamp(0.0, info.underzoom.into());
         let level = |tile: TileId, depth| {
             // Ground shrinks with depth in one direction, and with its square in the other.
-            let level = (look.zoom + info.level_bias - 1.5 * slant_levels(depth)).min(max_zoom);
+            let level = (zoom + info.level_bias - 1.5 * slant_levels(depth)).min(max_zoom);
             if info.touches(tile) && level + underzoom >= min_zoom {
                 level.max(min_zoom)
             } else {

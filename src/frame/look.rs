@@ -112,11 +112,11 @@ impl<'a> Look<'a> {
         let stepped = (camera.zoom * DRAPE_STEPS_PER_ZOOM).round() / DRAPE_STEPS_PER_ZOOM;
         let (zoom, bearing) =
             if atmosphere.is_some() { (camera.zoom, camera.bearing) } else { (stepped, 0.0) };
-        let now =
-            Moment { zoom, bearing: (bearing % 360.0) as f32, is_dense: view.pixel_ratio > 1.0 };
+        let now = Moment::new(zoom, bearing, view);
         let view_block = blocks.push(bytemuck::bytes_of(view));
         let shown = program.passes.iter().enumerate().filter(|(_, pass)| {
             pass.is_solid() == is_solid
+                && pass.label().is_none()
                 && pass.renderer.draws_at(camera.zoom)
                 && !is_faded_out(pass, zoom)
         });
@@ -204,12 +204,19 @@ impl<'a> Look<'a> {
 
     /// The sources that are drawn, each once.
     pub(super) fn sources(&self) -> Vec<Drawn> {
-        let mut sources: Vec<Drawn> = Vec::new();
-        for Painted { pass, fog, .. } in &self.passes {
+        Drawn::of(self.passes.iter().map(|painted| (painted.pass, painted.fog)))
+    }
+}
+
+impl Drawn {
+    /// The sources of some passes, each once.
+    pub(super) fn of<'a>(passes: impl Iterator<Item = (&'a Pass, Option<Fog>)>) -> Vec<Self> {
+        let mut sources: Vec<Self> = Vec::new();
+        for (pass, fog) in passes {
             let (Some(source), reach) = (pass.source, fog.map(Fog::reach)) else { continue };
             match sources.iter_mut().find(|drawn| drawn.source == source) {
                 Some(drawn) => drawn.reach = drawn.reach.zip(reach).map(|(a, b)| a.max(b)),
-                None => sources.push(Drawn { source, reach }),
+                None => sources.push(Self { source, reach }),
             }
         }
         sources

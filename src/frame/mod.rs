@@ -7,6 +7,7 @@
 mod atmosphere;
 mod cover;
 mod flat;
+mod labels;
 mod look;
 mod meshes;
 mod pictures;
@@ -15,11 +16,13 @@ mod planner;
 mod program;
 mod sheet;
 mod solids;
+mod stack;
 mod styling;
 mod survey;
 mod terrain;
 mod tiles;
 
+pub use labels::{GLYPH_ATLAS_PX, GlyphAtlas, GlyphUpload, LabelVertex, PlacedLabel};
 pub use plan::{Canvas, FramePlan, Op, Style, UNIFORM_BYTES};
 pub use planner::Planner;
 pub use program::{Attribute, Input, Mode, Program, Technique};

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::Handle;
+use super::{GlyphUpload, Handle, LabelVertex};
 use crate::shaders::{Backdrop, Grid, Placement};
 
 /// The size of each block of uniforms, which is also a multiple of any device's alignment.
@@ -19,6 +19,10 @@ pub struct FramePlan {
     pub drape_count: usize,
     /// The uniforms of all styles.
     pub blocks: Blocks,
+    /// The quads of all labels.
+    pub labels: Vec<LabelVertex>,
+    /// The glyphs that they need and that the atlas does not have yet.
+    pub new_glyphs: Vec<GlyphUpload>,
     /// The drapes that are out of date, by number, each with its new content.
     pub drapes: Vec<(usize, Canvas)>,
     /// The content of the target.
@@ -92,6 +96,13 @@ pub enum Op {
         vertices_at: u32,
         /// The indices, counted in `u16` from the start of that buffer.
         indices: Range<u32>,
+    },
+    /// Draws some of the quads of labels.
+    Labels {
+        /// Which.
+        quads: Range<u32>,
+        /// Whether their image is the glyph atlas, rather than the style's texture.
+        are_glyphs: bool,
     },
     /// Draws a skirted grid.
     Grid {

@@ -1,12 +1,15 @@
 //! One view's side of planning: its camera, the tiles that it holds, and what carries over from
 //! frame to frame.
 
+use std::time::Duration;
+
+use super::labels::{Board, GlyphAtlas, PlacedLabel};
 use super::plan::FramePlan;
 use super::survey::{Outlook, Survey};
 use super::terrain::{DrapeLimits, Drapes, Footing, Landscape, Morphs, Stance};
 use super::tiles::Demand;
 use super::{Cache, Program};
-use crate::geo::{Camera, Viewport};
+use crate::geo::{Camera, Rect, Viewport};
 use crate::pipeline::{Pipeline, TileKey};
 
 /// Plans the frames of one view.
@@ -21,6 +24,9 @@ pub struct Planner {
     footing: Footing,
     morphs: Morphs,
     drapes: Drapes,
+    board: Board,
+    /// The camera of the last frame.
+    drawn_from: Option<Camera>,
     /// Whether the next frame may take as long as it needs.
     is_still: bool,
 }
@@ -38,6 +44,8 @@ impl Planner {
             footing,
             morphs,
             drapes,
+            board: Board::default(),
+            drawn_from: None,
             is_still: false,
         }
     }
@@ -60,9 +68,11 @@ impl Planner {
         self.drapes = Drapes::default();
     }
 
-    /// Has the next frame go straight to the settled picture, with no morphing and no drape budget.
+    /// Has the next frame go straight to the settled picture, with no morphing, fading or drape
+    /// budget.
     pub fn settle(&mut self) {
         (self.footing, self.morphs, self.is_still) = (Footing::default(), Morphs::default(), true);
+        self.board.settle();
     }
 
     /// Whether every tile that the view last wanted was there.
@@ -76,6 +86,7 @@ impl Planner {
             && self.footing.is_settled()
             && self.morphs.is_settled()
             && self.drapes.is_settled()
+            && self.board.is_settled()
     }
 
     /// The ground as the view shows it.
@@ -83,6 +94,16 @@ impl Planner {
         let mut demand = Demand::new(cache);
         let stance = Stance::new(program, &self.camera, &self.viewport, &self.footing, &mut demand);
         Landscape { stance, morphs: &self.morphs, demand }
+    }
+
+    /// Keeps labels out of some boxes of the picture.
+    pub fn keep_clear(&mut self, boxes: Vec<Rect>) {
+        self.board.kept_clear = boxes;
+    }
+
+    /// The labels that were on in the last frame.
+    pub fn labels(&self, program: &Program) -> Vec<PlacedLabel> {
+        self.board.placed(program)
     }
 
     /// Lets go of every tile.
@@ -94,32 +115,36 @@ impl Planner {
     pub fn request(&mut self, program: &Program, cache: &mut Cache, pipeline: &mut Pipeline) {
         let mut demand = Demand::new(cache);
         let stance = Stance::new(program, &self.camera, &self.viewport, &self.footing, &mut demand);
-        Survey::new(self.outlook(program), &stance, &self.morphs, &mut demand);
+        Survey::new(self.outlook(program, Duration::ZERO), &stance, &self.morphs, &mut demand);
         self.hold(demand.finish(), cache, pipeline);
     }
 
     /// Does as [`Planner::request`], and plans a frame from the tiles that are there. The plan
-    /// must be carried out, because its drapes now count as drawn.
+    /// must be carried out, because its drapes and glyphs now count as drawn.
     pub fn plan(
         &mut self,
         program: &Program,
         cache: &mut Cache,
         pipeline: &mut Pipeline,
+        atlas: &mut GlyphAtlas,
+        now: Duration,
     ) -> FramePlan {
         let mut demand = Demand::new(cache);
         let stance = Stance::new(program, &self.camera, &self.viewport, &self.footing, &mut demand);
-        let survey = Survey::new(self.outlook(program), &stance, &self.morphs, &mut demand);
-        let (plan, morphs) = survey.into_plan(&mut self.drapes);
+        let survey = Survey::new(self.outlook(program, now), &stance, &self.morphs, &mut demand);
+        let (plan, morphs) = survey.into_plan(&mut self.drapes, &mut self.board, atlas);
+        self.drawn_from = Some(self.camera);
         (self.footing, self.morphs, self.is_still) = (stance.footing.clone(), morphs, false);
         self.hold(demand.finish(), cache, pipeline);
         plan
     }
 
-    fn outlook<'a>(&self, program: &'a Program) -> Outlook<'a> {
+    fn outlook<'a>(&self, program: &'a Program, now: Duration) -> Outlook<'a> {
         let per_frame = if self.is_still { usize::MAX } else { self.limits.per_frame };
         let limits = DrapeLimits { per_frame, ..self.limits };
         let (size_px, pixel_ratio) = (self.viewport.size_in_device_px(), self.viewport.pixel_ratio);
-        Outlook { program, camera: self.camera, size_px, pixel_ratio, limits }
+        let is_at_rest = self.is_still || self.drawn_from == Some(self.camera);
+        Outlook { program, camera: self.camera, size_px, pixel_ratio, limits, now, is_at_rest }
     }
 
     fn hold(

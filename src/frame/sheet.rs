@@ -66,6 +66,9 @@ pub(super) struct Sheet<'a> {
     size_px: [u32; 2],
     /// The technique that draws masks.
     mask: usize,
+    /// The source whose masks the canvas has, and whether any of them is not 0.
+    masked_for: Option<SourceId>,
+    is_masked: bool,
 }
 
 impl<'a> Sheet<'a> {
@@ -78,13 +81,18 @@ impl<'a> Sheet<'a> {
     ) -> Self {
         let layouts =
             pieces.iter().map(|pieces| Layout::new(pieces, look, lens, size_px)).collect();
-        Self { layouts, look, lens, size_px, mask }
+        Self { layouts, look, lens, size_px, mask, masked_for: None, is_masked: false }
     }
 
-    /// Appends the draws of some of the look's passes, on a canvas whose masks are all 0.
-    pub(super) fn draw(&self, passes: &[Painted<'_>], ops: &mut Vec<Op>) {
+    /// Appends what leaves the canvas with no masks.
+    pub(super) fn clear(&mut self, ops: &mut Vec<Op>) {
+        (self.masked_for, self.is_masked) = (None, false);
+        ops.push(self.look.reset());
+    }
+
+    /// Appends the draws of some of the look's passes.
+    pub(super) fn draw(&mut self, passes: &[Painted<'_>], ops: &mut Vec<Op>) {
         let Self { look, lens, .. } = *self;
-        let (mut masked_for, mut is_masked) = (None, false);
         for painted in passes {
             let Some(source) = painted.pass.source else {
                 pictures::draw_ground(painted, look, lens, ops);
@@ -99,12 +107,12 @@ impl<'a> Sheet<'a> {
             }
             let start = ops.len();
             meshes::draw(painted, look, &layout.tiles, ops);
-            if ops.len() == start || masked_for.replace(source) == Some(source) {
+            if ops.len() == start || self.masked_for.replace(source) == Some(source) {
                 continue;
             }
-            let reset =
-                std::mem::replace(&mut is_masked, !layout.masks.is_empty()).then(|| look.reset());
-            let style = is_masked.then_some(Op::Style(look.fixture(self.mask)));
+            let reset = std::mem::replace(&mut self.is_masked, !layout.masks.is_empty())
+                .then(|| look.reset());
+            let style = self.is_masked.then_some(Op::Style(look.fixture(self.mask)));
             let masks = layout.masks.iter().map(|&(mask, cell)| {
                 let to_clip = lens.to_clip(cell, 1.0).as_mat4().to_cols_array_2d();
                 Op::Mask(mask, Placement { to_clip, ..Placement::default() })

@@ -10,7 +10,7 @@ use super::program::{Slot, Step};
 use crate::scene::{
     Anchor, Building, BuildingLight, Hillshade, HillshadeMethod, Input, Raster, Renderer, Shape,
 };
-use crate::shaders::{Relief, Retouch, SLOT_HELD_SIZE, SLOT_SIZE, Styling};
+use crate::shaders::{Relief, Retouch, SLOT_HELD_SIZE, SLOT_SIZE, Styling, View};
 use crate::stage::{Column, Dashes};
 
 /// What paint may depend on, other than the feature.
@@ -23,6 +23,10 @@ pub(super) struct Moment {
 }
 
 impl Moment {
+    pub(super) fn new(zoom: f64, bearing: f64, view: &View) -> Self {
+        Self { zoom, bearing: (bearing % 360.0) as f32, is_dense: view.pixel_ratio > 1.0 }
+    }
+
     /// How far clockwise what is measured against an anchor is turned on the map, in radians.
     pub(super) fn turn(self, anchor: Anchor) -> f32 {
         if anchor == Anchor::Viewport { self.bearing.to_radians() } else { 0.0 }

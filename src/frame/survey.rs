@@ -1,16 +1,20 @@
 //! One frame of one view: first all that it would show, and then the order in which it is drawn.
 
+use std::time::Duration;
+
 use super::atmosphere::Atmosphere;
+use super::labels::{Board, GlyphAtlas, Lettered, Round, Sight};
 use super::look::Look;
 use super::meshes::Lens;
 use super::plan::{Blocks, Canvas, FramePlan, Op};
 use super::sheet::{Pieces, Sheet};
 use super::solids::Solids;
-use super::terrain::{DrapeLimits, Drapes, Morphs, Patches, Stance};
+use super::stack::Stack;
+use super::styling::Moment;
+use super::terrain::{DrapeLimits, Drapes, Morphs, Patches, Relief, Stance};
 use super::tiles::Demand;
 use super::{Program, flat};
 use crate::geo::Camera;
-use crate::scene::Conventions;
 use crate::shaders::View;
 
 /// What a frame is of.
@@ -21,6 +25,10 @@ pub(super) struct Outlook<'a> {
     pub(super) size_px: [u32; 2],
     pub(super) pixel_ratio: f64,
     pub(super) limits: DrapeLimits,
+    /// The time on the host's clock.
+    pub(super) now: Duration,
+    /// Whether the camera is where it was in the frame before.
+    pub(super) is_at_rest: bool,
 }
 
 /// Everything that a frame would show. Making it tells the demand which tiles that takes.
@@ -37,6 +45,7 @@ pub(super) struct Survey<'a> {
     /// The flat map, unless it is draped.
     pieces: Option<Vec<Pieces<'a>>>,
     solids: Solids<'a>,
+    rounds: Vec<Round<'a>>,
 }
 
 impl<'a> Survey<'a> {
@@ -46,7 +55,7 @@ impl<'a> Survey<'a> {
         before: &Morphs,
         demand: &mut Demand<'a>,
     ) -> Self {
-        let Outlook { program, camera, size_px, pixel_ratio, limits } = outlook;
+        let Outlook { program, camera, size_px, pixel_ratio, limits, .. } = outlook;
         let (projection, is_draped) = (&stance.projection, stance.relief > 0.0);
         let air = Atmosphere::new(&program.scene, camera, pixel_ratio, projection, stance.relief);
         let view = air.view(projection, size_px, stance.center_z().min(0.0), stance.relief);
@@ -69,10 +78,14 @@ impl<'a> Survey<'a> {
         let mut patches =
             Patches::gather(stance, is_draped.then_some(&flat_look), air.map, limits.count, demand);
         let morphs = patches.morph(before, demand);
-        let pieces =
-            (!is_draped).then(|| flat::gather(&flat_look, projection, demand, |_, _, _| [0.0; 2]));
+        let pieces = (!is_draped).then(|| {
+            flat::gather((flat_look.sources(), camera.zoom), projection, demand, |_, _, _| [0.0; 2])
+        });
         let solids = Solids::gather(&solid_look, stance, &view, size_px, demand);
+        let now = Moment::new(camera.zoom, camera.bearing, &view);
+        let rounds = Round::gather(program, now, &air, stance, demand);
         Self {
+            rounds,
             outlook,
             stance,
             air,
@@ -88,10 +101,16 @@ impl<'a> Survey<'a> {
     }
 
     /// Returns the plan, and the shapes that it gives the ground.
-    pub(super) fn into_plan(mut self, drapes: &mut Drapes) -> (FramePlan, Morphs) {
-        let (Outlook { program, size_px, limits, .. }, projection) =
-            (self.outlook, &self.stance.projection);
-        let (fixtures, look, air) = (&program.fixtures, &self.solid_look, &self.air);
+    pub(super) fn into_plan(
+        self,
+        drapes: &mut Drapes,
+        board: &mut Board,
+        atlas: &mut GlyphAtlas,
+    ) -> (FramePlan, Morphs) {
+        let Outlook { program, camera, size_px, pixel_ratio, limits, now, is_at_rest } =
+            self.outlook;
+        let (projection, fixtures, look, air) =
+            (&self.stance.projection, &program.fixtures, &self.solid_look, &self.air);
         let redrawn = if self.pieces.is_some() {
             *drapes = Drapes::default();
             Vec::new()
@@ -100,11 +119,16 @@ impl<'a> Survey<'a> {
             self.patches.redraw(&self.flat_look, fingerprint, fixtures.mask, drapes, limits)
         };
         let grids = self.patches.into_grids(drapes);
+        let sight = Sight::new(self.stance, camera.zoom, Relief::new(&self.morphs, self.stance));
+        board.place(program, &self.rounds, &sight, now);
+        let labels =
+            Lettered::new(board, &self.rounds, &sight, atlas, (pixel_ratio as f32, is_at_rest));
 
         let mut target = Canvas::default();
         let ops = &mut target.ops;
         let backdrop =
             |backdrop| [Op::Style(look.fixture(fixtures.backdrop)), Op::Backdrop(backdrop)];
+        let mut stack = Stack { program, look, solids: self.solids, labels: &labels };
         if let Some(pieces) = &self.pieces {
             target.clear = self.view.base;
             ops.extend(air.flat_backdrop(projection, &self.view).into_iter().flat_map(backdrop));
@@ -115,49 +139,32 @@ impl<'a> Survey<'a> {
                 size_px,
                 fixtures.mask,
             );
-            let (mut flat, mut solid) = (&self.flat_look.passes[..], &look.passes[..]);
-            let mut overlay = program.shading.is_some().then_some(fixtures.overlay);
-            loop {
-                // Under MapLibre's conventions, a flat pass covers the solids that come before it.
-                let first_solid = solid.first().map_or(usize::MAX, |painted| painted.index);
-                let over = flat.iter().position(|painted| {
-                    painted.index > first_solid
-                        && painted.pass.renderer.conventions == Conventions::MapLibre
-                });
-                let (under, over) = flat.split_at(over.unwrap_or(flat.len()));
-                let next_flat = over.first().map_or(usize::MAX, |painted| painted.index);
-                let (standing, later) =
-                    solid.split_at(solid.partition_point(|it| it.index < next_flat));
-                sheet.draw(under, ops);
-                overlay.take().inspect(|&overlay| grids.draw(look, overlay, air, ops));
-                ops.extend((!standing.is_empty()).then(|| self.flat_look.reset()));
-                self.solids.draw(standing, look, ops);
-                if over.is_empty() {
-                    break;
-                }
-                ops.push(self.flat_look.reset());
-                (flat, solid) = (over, later);
-            }
+            let shade = |ops: &mut _| {
+                program.shading.iter().for_each(|_| grids.draw(look, fixtures.overlay, air, ops))
+            };
+            stack.draw_with_sheet(sheet, &self.flat_look.passes, shade, ops);
         } else {
             grids.draw(look, fixtures.terrain, air, ops);
             // Last, so that it is drawn only where it shows.
             ops.extend(
                 air.terrain_backdrop(projection, grids.lowest_z()).into_iter().flat_map(backdrop),
             );
-            self.solids.draw(&look.passes, look, ops);
+            stack.draw_on_terrain(
+                |ops| grids.draw(look, [fixtures.terrain_depth; 2], air, ops),
+                ops,
+            );
         }
 
-        let (drape_px, drape_count) = (limits.size_px, drapes.count());
-        (
-            FramePlan {
-                size_px,
-                drape_px,
-                drape_count,
-                blocks: self.blocks,
-                drapes: redrawn,
-                target,
-            },
-            self.morphs,
-        )
+        let plan = FramePlan {
+            size_px,
+            drape_px: limits.size_px,
+            drape_count: drapes.count(),
+            blocks: self.blocks,
+            labels: labels.vertices,
+            new_glyphs: labels.new_glyphs,
+            drapes: redrawn,
+            target,
+        };
+        (plan, self.morphs)
     }
 }

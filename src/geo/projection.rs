@@ -84,6 +84,12 @@ impl Projection {
         self.to_ray() * (px / self.size_px * 2.0 - 1.0).extend(1.0)
     }
 
+    /// From offsets relative to the eye to homogeneous logical pixels from the top left, whose last
+    /// is the depth.
+    pub fn to_pixels(&self) -> DMat3 {
+        DMat3::from_scale(self.size_px / 2.0) * DMat3::from_translation(DVec2::ONE) * self.lens
+    }
+
     /// Where a point appears, in logical pixels from the top left, unless it is behind the camera.
     pub fn project(&self, world: DVec3) -> Option<DVec2> {
         let clip = self.lens * (world - self.eye);

@@ -7,6 +7,7 @@ use super::commands::{Commands, DrawCounts, Use};
 use super::descriptors::Descriptors;
 use super::drape::Drapes;
 use super::draw::Painter;
+use super::glyphs::{Glyphs, Staged};
 use super::grids::Grids;
 use super::pipelines::Pipelines;
 use super::render_pass::RenderPass;
@@ -26,6 +27,7 @@ pub struct ViewImages {
 pub struct Backend {
     resident: Resident,
     grids: Grids,
+    glyphs: Option<Glyphs>,
     arena: Arena,
     pipelines: Pipelines,
     pass: Arc<RenderPass>,
@@ -43,7 +45,7 @@ impl Backend {
             (Pipelines::new(&context, &descriptors, &pass), Arena::new(&context));
         let maker = ImageMaker { descriptors: descriptors.clone(), context: context.clone() };
         let (resident, grids) = (Resident::new(maker, &mut arena)?, Grids::new(&mut arena)?);
-        Ok(Self { resident, grids, arena, pipelines, pass, descriptors, context })
+        Ok(Self { resident, grids, glyphs: None, arena, pipelines, pass, descriptors, context })
     }
 
     /// Switches to a program if its pipelines are ready, and returns whether they were. If not,
@@ -114,14 +116,26 @@ impl Backend {
             &self.pass,
         )?;
 
+        let has_labels = !plan.labels.is_empty();
+        let staged = has_labels
+            .then(|| Staged::new(&plan.labels, &plan.new_glyphs, &mut self.arena))
+            .transpose()?;
+        if has_labels && self.glyphs.is_none() {
+            self.glyphs = Some(Glyphs::new(&self.resident.maker, &mut self.arena)?);
+        }
+
         let mut commands =
             Commands::new(self.context.device(), frame, *self.descriptors.pipeline_layout);
         self.resident.record_copies(&mut commands);
-        let Self { pipelines, resident, grids, .. } = self;
+        if let Some((glyphs, staged)) = self.glyphs.as_mut().zip(staged.as_ref()) {
+            glyphs.record_copies(staged, &mut commands);
+        }
+        let Self { pipelines, resident, grids, glyphs, .. } = self;
         let painter = Painter {
             pipelines,
             resident,
             grids,
+            labels: glyphs.as_ref().zip(staged.as_ref()),
             drapes: &images.drapes,
             frame_set: frame_set.handle,
         };

@@ -132,12 +132,22 @@ impl<'a> Commands<'a> {
         };
     }
 
-    /// Fills an image's first level from tightly packed rows.
-    pub(super) fn copy_to_image(&mut self, from: &Span, to: &Image) {
-        let region = vk::BufferImageCopy::default()
-            .buffer_offset(from.offset())
-            .image_subresource(level(0))
-            .image_extent(whole(to.spec.size_px).extent.into());
+    /// Fills parts of an image's first level from tightly packed rows. Each is where in the span
+    /// it starts, and its corner and size in the image.
+    pub(super) fn copy_to_regions(
+        &mut self,
+        from: &Span,
+        to: &Image,
+        parts: &[(u64, [u32; 2], [u32; 2])],
+    ) {
+        let region = |&(at, [x, y], size_px): &(u64, [u32; 2], _)| {
+            vk::BufferImageCopy::default()
+                .buffer_offset(from.offset() + at)
+                .image_subresource(level(0))
+                .image_offset(vk::Offset3D { x: x as i32, y: y as i32, z: 0 })
+                .image_extent(whole(size_px).extent.into())
+        };
+        let regions: Vec<_> = parts.iter().map(region).collect();
         // SAFETY: see the module's comment.
         unsafe {
             self.device.cmd_copy_buffer_to_image(
@@ -145,7 +155,7 @@ impl<'a> Commands<'a> {
                 from.buffer,
                 *to.handle,
                 Use::COPIED_TO.0,
-                &[region],
+                &regions,
             )
         };
     }

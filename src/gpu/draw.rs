@@ -4,6 +4,7 @@ use ash::vk;
 
 use super::commands::Commands;
 use super::drape::Drapes;
+use super::glyphs::{Glyphs, Staged};
 use super::grids::Grids;
 use super::pipelines::Pipelines;
 use super::render_pass::Framebuffer;
@@ -14,6 +15,7 @@ pub(super) struct Painter<'a> {
     pub(super) pipelines: &'a Pipelines,
     pub(super) resident: &'a Resident,
     pub(super) grids: &'a Grids,
+    pub(super) labels: Option<(&'a Glyphs, &'a Staged)>,
     pub(super) drapes: &'a Drapes,
     /// Set 0, with this frame's uniforms.
     pub(super) frame_set: vk::DescriptorSet,
@@ -86,6 +88,13 @@ impl Painter<'_> {
                             commands.bind_vertices(buffer, *vertices_at);
                         }
                         commands.draw_indexed(indices.clone());
+                    }
+                    Op::Labels { quads, are_glyphs } => {
+                        let Some((glyphs, staged)) = self.labels else { continue };
+                        if *are_glyphs {
+                            bound.image(commands, 1, glyphs.set.handle);
+                        }
+                        glyphs.draw(staged, quads.clone(), commands);
                     }
                     Op::Grid { grid, drape, heights } => {
                         bound.image(

@@ -14,6 +14,7 @@ mod descriptors;
 mod drape;
 mod draw;
 mod error;
+mod glyphs;
 mod grids;
 mod handover;
 mod memory;

@@ -17,6 +17,8 @@ fn format(attribute: Attribute) -> Format {
         Attribute::Short(1) => Format::R16_SINT,
         Attribute::Short(2) => Format::R16G16_SINT,
         Attribute::Short(_) => Format::R16G16B16A16_SINT,
+        Attribute::Shares(1) => Format::R8G8B8A8_UNORM,
+        Attribute::Shares(_) => Format::R16G16B16A16_UNORM,
         Attribute::Row => Format::R32_UINT,
         Attribute::Bytes => Format::R8G8B8A8_SINT,
         Attribute::Normalised(2) => Format::R8G8_SNORM,

@@ -28,7 +28,7 @@ pub(super) struct Resident {
     white: Sampled,
     clear: Sampled,
     level: Sampled,
-    maker: ImageMaker,
+    pub(super) maker: ImageMaker,
 }
 
 impl Resident {

@@ -48,7 +48,9 @@ pub(super) fn record_copies<'a>(
         images.filter_map(|new| Some((new.staged.take()?, &new.image))).collect();
     let handles: Vec<_> = copies.iter().map(|(_, image)| *image.handle).collect();
     commands.transition(&handles, 0..1, Use::NEW, Use::COPIED_TO);
-    copies.iter().for_each(|(staged, image)| commands.copy_to_image(staged, image));
+    copies.iter().for_each(|(staged, image)| {
+        commands.copy_to_regions(staged, image, &[(0, [0; 2], image.spec.size_px)])
+    });
     commands.transition(&handles, 0..1, Use::COPIED_TO, Use::COPIED_FROM);
     copies.sort_by_key(|(_, image)| image.spec.levels);
     for alike in copies.chunk_by(|a, b| a.1.spec.levels == b.1.spec.levels) {

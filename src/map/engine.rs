@@ -1,11 +1,11 @@
 //! The engine, and its views.
 
 use std::collections::BTreeMap;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use super::{Error, FrameReport, Settings, Stats};
-use crate::frame::{Cache, Planner, Program};
-use crate::geo::{Camera, LonLat, Viewport};
+use crate::frame::{Cache, GlyphAtlas, PlacedLabel, Planner, Program};
+use crate::geo::{Camera, LonLat, Rect, Viewport};
 use crate::gpu::{Backend, Frame, HostDevice, ViewImages};
 use crate::pipeline::{Event, Outcome, Pipeline, TileKey};
 use crate::scene::Scene;
@@ -38,6 +38,10 @@ pub struct Engine {
     next_program: Option<Program>,
     settings: Settings,
     uploaded_bytes: u64,
+    glyphs: GlyphAtlas,
+    /// The time on the host's clock, once it has given one.
+    time: Option<Duration>,
+    started: Instant,
     /// Since when a call that blocks has seen nothing but failures.
     stalled_since: Option<Instant>,
 }
@@ -55,6 +59,9 @@ impl Engine {
             next_program: None,
             settings,
             uploaded_bytes: 0,
+            glyphs: GlyphAtlas::default(),
+            time: None,
+            started: Instant::now(),
             stalled_since: None,
         };
         engine.set_scene(scene).map(|()| engine)
@@ -179,7 +186,7 @@ impl Engine {
     }
 
     /// Blocks until the view has all its tiles. Its next frame is then the settled picture, with
-    /// no morphing and however many drapes that takes.
+    /// no morphing or fading, and however many drapes that takes.
     ///
     /// It fails if a server stays out of reach for longer than the network's patience. The engine
     /// goes on trying, and frames can still be drawn.
@@ -205,9 +212,13 @@ impl Engine {
         let uploaded_bytes = self.receive()?;
         let backend = self.backend.as_mut().ok_or(NOT_ATTACHED)?;
         let View { planner, images } = self.views.get_mut(&view).ok_or(NO_SUCH_VIEW)?;
-        let plan = planner.plan(&self.program, &mut self.cache, &mut self.pipeline);
-        let drawn =
-            backend.record(&plan, images, frame).inspect_err(|_| planner.forget_drapes())?;
+        let now = self.time.unwrap_or_else(|| self.started.elapsed());
+        let plan =
+            planner.plan(&self.program, &mut self.cache, &mut self.pipeline, &mut self.glyphs, now);
+        let drawn = backend.record(&plan, images, frame).inspect_err(|_| {
+            planner.forget_drapes();
+            self.glyphs = GlyphAtlas::default();
+        })?;
         let is_complete = planner.is_settled() && self.next_program.is_none();
         self.evict();
         Ok(FrameReport { is_complete, uploaded_bytes, drawn })
@@ -236,6 +247,27 @@ impl Engine {
     /// The ground that a view shows at a point in logical pixels. `None` for the sky.
     pub fn screen_to_ground(&self, view: ViewId, px: [f64; 2]) -> Result<Option<LonLat>, Error> {
         Ok(self.planner(view)?.landscape(&self.program, &self.cache).screen_to_ground(px.into()))
+    }
+
+    /// Sets the time of the frames that follow, on any clock of the host's. Labels fade by it.
+    /// Until the first call, the engine reads the system's.
+    pub fn set_time(&mut self, time: Duration) {
+        self.time = Some(time);
+    }
+
+    /// Keeps a view's labels out of the places of the host's own widgets. Each is a left, top,
+    /// right and bottom in logical pixels, and together they replace those given before.
+    pub fn keep_clear(&mut self, view: ViewId, boxes: &[[f32; 4]]) -> Result<(), Error> {
+        let boxes = boxes.iter().map(|&[left, top, right, bottom]| {
+            Rect::around(&[[left, top].into(), [right, bottom].into()])
+        });
+        self.views.get_mut(&view).ok_or(NO_SUCH_VIEW)?.planner.keep_clear(boxes.collect());
+        Ok(())
+    }
+
+    /// The labels that were on in a view's last frame. Those that are fading out are not.
+    pub fn labels(&self, view: ViewId) -> Result<Vec<PlacedLabel>, Error> {
+        Ok(self.planner(view)?.labels(&self.program))
     }
 
     /// Why something that a view needs cannot be had just now, as when the network is gone.

@@ -70,7 +70,9 @@ pub struct Scene {
     pub light: Light,
     /// Values for users' shaders, which every material inherits.
     pub uniforms: Uniforms,
-    /// The images that materials name as their patterns.
+    /// A tag such as `de` or `zh-Hant`. Labels show names in that language where the data has them.
+    pub language: Option<String>,
+    /// The images that patterns and icons name.
     pub sprites: Sprites,
     /// The fonts of labels.
     pub fonts: FontSources,
@@ -100,6 +102,7 @@ impl Scene {
             sky: None,
             light: Light::default(),
             uniforms: Uniforms::new(),
+            language: None,
             sprites: Sprites::default(),
             fonts: FontSources::default(),
             sources: BTreeMap::new(),

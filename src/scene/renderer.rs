@@ -1,8 +1,8 @@
 //! Renderers: each draws some features of a source in one way.
 
 use super::{
-    Area, Building, Circle, Color, Filter, Height, Hillshade, Length, Material, Property, Raster,
-    Stroke, Width,
+    Area, Building, Circle, Color, Filter, Height, Hillshade, Label, Length, Material, Property,
+    Raster, Stroke, Width,
 };
 
 /// What a renderer makes of its features.
@@ -17,6 +17,8 @@ pub enum Shape {
     Building(Building),
     /// Marks points, and the points of lines and polygons.
     Circle(Circle),
+    /// Writes words and shows sprites on features, where there is room.
+    Label(Box<Label>),
     /// Shows the pictures of a raster source.
     Raster(Raster),
     /// Shades the slopes of an elevation source.
@@ -74,7 +76,8 @@ pub struct Renderer {
     pub fog_depth: Option<Length>,
     /// Whose rules it keeps.
     pub conventions: Conventions,
-    /// Features with a greater key cover the others of their tile.
+    /// Features with a greater key cover the others of their tile. Labels with a lesser key are
+    /// placed first.
     pub sort_key: Option<Property<f32>>,
     /// Moves what it draws right and down, in logical pixels.
     pub translate: Property<[f32; 2]>,
@@ -132,6 +135,11 @@ impl Renderer {
     /// Marks a layer's points.
     pub fn circle(source: impl Into<String>, layer: impl Into<String>, circle: Circle) -> Self {
         Self::new(source.into(), vec![layer.into()], Shape::Circle(circle))
+    }
+
+    /// Labels a layer's features.
+    pub fn label(source: impl Into<String>, layer: impl Into<String>, label: Label) -> Self {
+        Self::new(source.into(), vec![layer.into()], Shape::Label(label.into()))
     }
 
     /// Shows a raster source.
@@ -209,7 +217,11 @@ impl Renderer {
                         .iter()
                         .any(|height| matches!(height, Height::Expression(_)))
             }
-            Shape::Circle(_) | Shape::Raster(_) | Shape::Hillshade(_) | Shape::Background => true,
+            Shape::Circle(_)
+            | Shape::Label(_)
+            | Shape::Raster(_)
+            | Shape::Hillshade(_)
+            | Shape::Background => true,
         };
         by_shape
             || material.color.reads().feature()
@@ -217,6 +229,11 @@ impl Renderer {
             || material.pattern.is_some()
             || material.layer_opacity.is_some()
             || self.filter.as_ref().is_some_and(|filter| filter.reads().zoom)
+    }
+
+    pub(crate) fn needs_sprites(&self) -> bool {
+        self.material.pattern.is_some()
+            || matches!(&self.shape, Shape::Label(label) if label.icon.is_some())
     }
 
     pub(crate) fn draws_at(&self, zoom: f64) -> bool {

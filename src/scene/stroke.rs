@@ -1,10 +1,6 @@
 //! The shape of the lines that a stroke renderer draws.
 
-use serde::de::DeserializeOwned;
-use serde::de::value::{Error, StrDeserializer};
-
-use super::expression::{Type, Value};
-use super::{Length, Property, PropertyValue, Texture, Width};
+use super::{Length, Property, Texture, Width};
 
 /// How a stroke ends.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Deserialize)]
@@ -123,27 +119,6 @@ impl Stroke {
     pub(crate) fn is_plain(&self) -> bool {
         [&self.gap, &self.offset, &self.blur].iter().all(|size| size.constant() == Some(&0.0))
     }
-}
-
-impl PropertyValue for Cap {
-    const TYPE: Type = Type::String;
-
-    fn from_value(value: &Value) -> Option<Self> {
-        keyword(value)
-    }
-}
-
-impl PropertyValue for Join {
-    const TYPE: Type = Type::String;
-
-    fn from_value(value: &Value) -> Option<Self> {
-        keyword(value)
-    }
-}
-
-fn keyword<T: DeserializeOwned>(value: &Value) -> Option<T> {
-    let Value::String(word) = value else { return None };
-    T::deserialize(StrDeserializer::<Error>::new(word)).ok()
 }
 
 impl Default for Stroke {

@@ -1,6 +1,6 @@
 //! The terrain, and the three views of its elevation.
 
-use super::{Color, Length, Renderer, Stroke, Texture};
+use super::{Color, Label, Length, Placement, Renderer, Stroke, Texture};
 
 /// The layer in which renderers find the contours of an elevation source. Each line has its
 /// height in `ele`, and every fifth has `index == true`.
@@ -24,7 +24,7 @@ pub struct Terrain {
     pub slopes: bool,
     /// Rising angles in degrees, each with the colour from there on.
     pub slope_bands: Vec<(f32, Color)>,
-    /// Whether contours are drawn, below the scene's first stroke renderer.
+    /// Whether contours and their heights are drawn, below the scene's first stroke renderer.
     pub elevation_lines: bool,
 }
 
@@ -77,13 +77,28 @@ impl Terrain {
         Self { elevation_lines, ..self }
     }
 
-    /// The ordinary stroke renderers that `elevation_lines` stands for.
+    /// The ordinary renderers that `elevation_lines` stands for.
     pub(crate) fn contour_renderers(&self) -> Vec<Renderer> {
         let lines = [("index != true", 0.55), ("index == true", 1.1)].map(|(filter, width_px)| {
             let stroke = Stroke::new(Length::Pixels(width_px)).cap(super::Cap::Square);
             let renderer = Renderer::stroke(&self.source, CONTOUR_LAYER, stroke).min_zoom(9.0);
             Renderer { filter: filter.parse().ok(), ..renderer.color(Color::hex(0x9c7a54)) }
         });
-        if self.elevation_lines { lines.into() } else { Vec::new() }
+        let heights = "{ele}".parse().map(|text| {
+            let label = Label::new(text)
+                .size(11.0)
+                .placement(Placement::Line)
+                .halo(Color::hex(0xffffff).with_alpha(0.7), 1.2);
+            let renderer = Renderer::label(
+                &self.source,
+                CONTOUR_LAYER,
+                Label { spacing: 400.0.into(), max_angle: 25.0.into(), ..label },
+            );
+            Renderer {
+                filter: lines[1].filter.clone(),
+                ..renderer.name("contour-heights").min_zoom(11.0).color(Color::hex(0x7a5a36))
+            }
+        });
+        lines.into_iter().chain(heights).filter(|_| self.elevation_lines).collect()
     }
 }

@@ -110,10 +110,10 @@ impl Rules {
                 let has_layer = source.is_geojson() || !renderer.layers.is_empty();
                 self.require(has_layer, "layer", "the renderer needs a `layer`")?;
                 let reads_contours = renderer.layers == [super::CONTOUR_LAYER]
-                    && matches!(renderer.shape, Shape::Stroke(_));
+                    && matches!(renderer.shape, Shape::Stroke(_) | Shape::Label(_));
                 (
                     source.encoding.is_none() || reads_contours,
-                    "this source has an `encoding`, so it is elevation: only strokes can draw its layer `contours`",
+                    "this source has an `encoding`, so it is elevation: only strokes and labels can draw its layer `contours`",
                 )
             }
         };
@@ -140,7 +140,7 @@ impl Rules {
             ("dynamic_width", is_static),
             ("height", has_keys),
         ];
-        let message = "this cannot be combined with circles, pictures, sprites, paint by feature or a style's strokes";
+        let message = "this cannot be combined with labels, circles, pictures, sprites, paint by feature or a style's strokes";
         conflicts.into_iter().try_for_each(|(key, is_set)| self.require(!is_set, key, message))
     }
 
@@ -168,6 +168,16 @@ impl Rules {
             }
             Shape::Circle(circle) if is_strict => {
                 self.constant_within("radius", &circle.radius, [0.0, 1e4])?
+            }
+            Shape::Label(label) if is_strict => {
+                self.require(
+                    label.text.is_some() || label.icon.is_some(),
+                    "text",
+                    "a label needs a `text` or an `icon`",
+                )?;
+                self.constant_within("size", &label.text_ink.size, [1.0, 255.0])?;
+                self.constant_within("halo_width", &label.text_ink.halo_width, [0.0, 64.0])?;
+                self.constant_within("spacing", &label.spacing, [1.0, 1e5])?;
             }
             Shape::Hillshade(hillshade) => {
                 let fits = (1..=Hillshade::MAX_LIGHTS).contains(&hillshade.lights.len());

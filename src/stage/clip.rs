@@ -53,7 +53,7 @@ impl ClipStage {
 fn cut(tile: &Decoded, batch: &Batch, recipe: &Recipe, z: u8) -> Option<Rect> {
     let mesh = &recipe.meshes[batch.mesh];
     let margin = match &mesh.shape {
-        MeshShape::Circle => return None,
+        MeshShape::Circle | MeshShape::Label(_) => return None,
         MeshShape::Building(_) => 0.0,
         _ if !mesh.clip => GUARD,
         MeshShape::Area { .. } => MARGIN,

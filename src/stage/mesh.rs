@@ -1,9 +1,11 @@
 //! What the tessellate stage makes: one buffer a tile, and a table of what lies where in it.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
 
+use super::Labels;
 use crate::geo::Rect;
 
 /// A corner of an area. The triangles use its position; the edges, which are drawn as lines just
@@ -140,6 +142,8 @@ pub struct Mesh {
     pub baked_half_width: f32,
     /// For each cell of its rows that is a number, the greatest size that it has in any row.
     pub largest: Vec<f32>,
+    /// The candidates of a label renderer, which has no chunks.
+    pub labels: Option<Arc<Labels>>,
 }
 
 /// All the meshes of one tile.

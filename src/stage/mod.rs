@@ -14,6 +14,7 @@ mod clip;
 mod decode;
 mod filter;
 mod geometry;
+mod label;
 mod layer;
 mod mesh;
 mod recipe;
@@ -27,6 +28,9 @@ pub use clip::ClipStage;
 pub use decode::{DecodeError, DecodeStage, Decoded, Elevation, LayerChoice};
 pub use filter::{Batch, FilterStage};
 pub use geometry::Geometry;
+pub use label::{
+    Candidate, Content, Course, LabelShape, Labels, Lettering, Pacing, SetIcon, SetText, Site,
+};
 pub use layer::Layer;
 pub use mesh::{
     AreaVertex, BuildingVertex, Chunk, CircleVertex, MeasuredVertex, Mesh, RibbonVertex,

@@ -6,7 +6,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use super::{Column, MeshShape};
+use super::{Column, Lettering, MeshShape};
 use crate::geo::TILE_EXTENT;
 use crate::scene::{Conventions, Filter, Property, Reads, Renderer};
 
@@ -61,6 +61,8 @@ pub struct Recipe {
     pub layers: BTreeMap<String, Reads>,
     /// The meshes to make.
     pub meshes: Vec<MeshRecipe>,
+    /// What labels are made with. It must be set before a label renderer is added.
+    pub lettering: Option<Lettering>,
 }
 
 impl Recipe {
@@ -88,6 +90,7 @@ impl Recipe {
             },
         };
         let mut reads = wanted.shape.reads();
+        self.lettering.iter().for_each(|lettering| lettering.add_reads(&mut reads));
         (columns.iter().map(|column| column.reads()))
             .chain(wanted.filter.iter().map(Filter::reads))
             .chain(wanted.sort_key.iter().map(Property::reads))

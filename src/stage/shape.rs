@@ -1,5 +1,6 @@
 //! What decides the triangles of a mesh, and the type of its vertices.
 
+use super::LabelShape;
 use crate::geo::{Camera, Rect, TILE_EXTENT, world_size_px};
 use crate::scene::{
     Building, Cap, Conventions, Height, Join, Property, Reads, Renderer, Shape, Stroke, Width,
@@ -25,12 +26,14 @@ pub enum VertexLayout {
     StyledBuilding,
     /// [`CircleVertex`](super::CircleVertex), and its row.
     Circle,
+    /// The vertices of labels, which are made in each frame.
+    Label,
 }
 
 impl VertexLayout {
     /// Whether each vertex ends with its row.
     pub fn has_rows(self) -> bool {
-        !matches!(self, Self::Area | Self::Stroke | Self::Ribbon | Self::Building)
+        matches!(self, Self::StyledArea | Self::StyledStroke | Self::StyledBuilding | Self::Circle)
     }
 }
 
@@ -146,6 +149,8 @@ pub enum MeshShape {
     Building([Height; 2]),
     /// A square around each point.
     Circle,
+    /// No triangles, but the candidates for labels.
+    Label(Box<LabelShape>),
 }
 
 impl MeshShape {
@@ -162,6 +167,7 @@ impl MeshShape {
                 Self::Building([base.clone(), height.clone()])
             }
             Shape::Circle(_) => Self::Circle,
+            Shape::Label(label) => Self::Label(LabelShape::new(renderer, label).into()),
             Shape::Raster(_) | Shape::Hillshade(_) | Shape::Background => return None,
         })
     }
@@ -175,6 +181,7 @@ impl MeshShape {
             Self::Building([_, Height::Keys(..)]) => VertexLayout::Building,
             Self::Building([_, Height::Expression(_)]) => VertexLayout::StyledBuilding,
             Self::Circle => VertexLayout::Circle,
+            Self::Label(_) => VertexLayout::Label,
         }
     }
 
@@ -182,7 +189,10 @@ impl MeshShape {
     pub fn is_solid(&self) -> bool {
         matches!(
             self,
-            Self::Building(_) | Self::Circle | Self::Stroke(StrokeShape { is_raised: true, .. })
+            Self::Building(_)
+                | Self::Circle
+                | Self::Label(_)
+                | Self::Stroke(StrokeShape { is_raised: true, .. })
         )
     }
 
@@ -205,6 +215,7 @@ impl MeshShape {
                 Height::Keys(keys, _) => reads.keys.extend(keys.iter().cloned()),
                 Height::Expression(property) => reads.add(property.reads()),
             }),
+            Self::Label(label) => reads = label.reads(),
             Self::Area { .. } | Self::Circle => {}
         }
         reads
@@ -219,6 +230,7 @@ impl MeshShape {
                 *conventions == Conventions::MapLibre
             }
             (Self::Circle, _) => true,
+            (Self::Label(label), kind) => label.takes(kind),
             (_, kind) => kind == GeometryKind::Rings,
         }
     }

@@ -18,10 +18,12 @@ pub use self::technique::{Attribute, Input, Mode, Technique};
 use self::user_shader::UserShader;
 use crate::pipeline::{SourceId, Work};
 use crate::scene::{
-    Altitude, Blend, Renderer, Scene, SceneError, Shape, Source, Terrain, Texture, premultiplied,
+    Altitude, Blend, Label, Renderer, Scene, SceneError, Shape, Source, Terrain, Texture,
+    premultiplied,
 };
 use crate::shaders;
-use crate::stage::{MeshRecipe, MeshShape, Recipe};
+use crate::stage::{Lettering, MeshRecipe, MeshShape, Recipe};
+use crate::text::Fonts;
 
 /// A source, and what to make of it.
 #[derive(Clone, Debug)]
@@ -60,11 +62,19 @@ pub(super) struct Pass {
     /// Whether its 3D lines are measured from the sea, in a scene where that is not the ground.
     pub(super) from_sea: bool,
     pub(super) steps: Vec<Step>,
+    /// The paint of a label renderer, which has no steps.
+    pub(super) inks: Vec<Slot>,
+    /// The same for all label renderers of one name, which is that of one layer of a style.
+    pub(super) family: u64,
 }
 
 impl Pass {
     pub(super) fn shape(&self) -> Option<&MeshShape> {
         self.mesh.as_ref().map(|mesh| &mesh.recipe().shape)
+    }
+
+    pub(super) fn label(&self) -> Option<&Label> {
+        if let Shape::Label(label) = &self.renderer.shape { Some(label) } else { None }
     }
 
     pub(super) fn is_solid(&self) -> bool {
@@ -79,7 +89,13 @@ pub(super) struct Fixtures {
     pub(super) backdrop: usize,
     pub(super) mask: usize,
     pub(super) terrain: [[usize; 2]; 2],
+    /// For settled grids and the others, if circles need the depth of the terrain alone.
+    pub(super) terrain_depth: [usize; 2],
     pub(super) overlay: [[usize; 2]; 2],
+    /// For words and for sprites: the halo and the fill.
+    pub(super) labels: [[usize; 2]; 2],
+    /// The texture of sprites.
+    pub(super) icons: Option<usize>,
 }
 
 /// A valid scene, with its names resolved to indices and its shaders compiled.
@@ -103,6 +119,8 @@ pub struct Program {
     /// What each of `textures` was made from.
     originals: Vec<(Texture, Blend)>,
     shaders: Vec<Arc<UserShader>>,
+    /// The scene's fonts, once a renderer needs them.
+    fonts: Option<Arc<Fonts>>,
 }
 
 /// The same name for the same kind of work is the same source in every scene, so its tiles outlive
@@ -126,6 +144,7 @@ impl Program {
         scene.validate()?;
         let mut program = Self { scene, ..Self::default() };
         program.add_passes(previous)?;
+        program.add_labels(previous);
         program.add_terrain(previous);
         program.fixtures.backdrop = program.technique(Technique::quad(
             shaders::SKY_VERTEX,
@@ -138,10 +157,11 @@ impl Program {
         let means_the_same = |(a, b): (&Pass, &Pass)| {
             let mesh =
                 |pass: &Pass| pass.mesh.as_ref().map(|mesh| (Arc::as_ptr(&mesh.all), mesh.index));
-            (a.source, mesh(a)) == (b.source, mesh(b))
+            (a.source, mesh(a), a.family) == (b.source, mesh(b), b.family)
         };
         let is_same = (&program.techniques, &program.originals)
             == (&previous.techniques, &previous.originals)
+            && program.passes.len() == previous.passes.len()
             && program.passes.iter().zip(&previous.passes).all(means_the_same);
         program.generation = previous.generation + u64::from(!is_same);
         Ok(program)
@@ -179,6 +199,11 @@ impl Program {
             let columns = slots.iter().flatten().map(|slot| &slot.column);
             let columns: Vec<_> = columns.filter(|column| column.is_by_feature()).collect();
             let recipe = recipes.entry(renderer.source.clone()).or_default();
+            if matches!(renderer.shape, Shape::Label(_)) && recipe.lettering.is_none() {
+                let (fonts, scene) = (self.fonts(previous), &self.scene);
+                recipe.lettering =
+                    Some(Lettering::new(fonts, scene.sprites.clone(), scene.language.as_deref()));
+            }
             for is_raised in [false, true].into_iter().filter(|&is_raised| may_rise || !is_raised) {
                 drafts.push((
                     key.clone(),
@@ -215,6 +240,9 @@ impl Program {
                 mesh: mesh.map(|index| MeshRef { all: recipe.clone(), index }),
                 texture: self.texture(&renderer, previous),
                 is_styled: renderer.is_styled(),
+                inks: Vec::new(),
+                family: foldhash::quality::FixedState::default()
+                    .hash_one(renderer.name.as_ref().unwrap_or(&key)),
                 renderer,
                 uniforms: Vec::new(),
                 steps: Vec::new(),
@@ -248,19 +276,48 @@ impl Program {
     fn texture(&mut self, renderer: &Renderer, previous: &Self) -> Option<usize> {
         let (material, blend) = (&renderer.material, renderer.material.blend);
         let texture = match &renderer.shape {
-            _ if material.pattern.is_some() => self.scene.sprites.atlas(),
+            _ if material.pattern.is_some() => self.scene.sprites.tiled_atlas(),
             Shape::Stroke(stroke) => stroke.gradient.as_ref().or(material.texture.as_ref()),
             _ => material.texture.as_ref(),
         }?;
+        Some(self.image(texture.clone(), blend, previous))
+    }
+
+    fn image(&mut self, texture: Texture, blend: Blend, previous: &Self) -> usize {
         let index = index_of(&mut self.originals, (texture.clone(), blend));
         if index == self.textures.len() {
             let made = previous.originals.iter().position(|known| *known == self.originals[index]);
             self.textures.push(made.map_or_else(
-                || for_blending(texture, blend),
+                || for_blending(&texture, blend),
                 |made| previous.textures[made].clone(),
             ));
         }
-        Some(index)
+        index
+    }
+
+    /// The fonts of the scene before, if they are the same, so that no face is loaded again.
+    fn fonts(&mut self, previous: &Self) -> Arc<Fonts> {
+        let kept = previous.fonts.clone().filter(|_| previous.scene.fonts == self.scene.fonts);
+        self.fonts
+            .get_or_insert_with(|| kept.unwrap_or_else(|| Fonts::new(&self.scene.fonts)))
+            .clone()
+    }
+
+    fn add_labels(&mut self, previous: &Self) {
+        for pass in self.passes.iter_mut().filter(|pass| pass.label().is_some()) {
+            pass.inks = slots::of(&pass.renderer, Role::Color, &self.scene.sprites);
+            for slot in &mut pass.inks {
+                slot.cell = pass.mesh.as_ref().and_then(|mesh| mesh.recipe().cell_of(&slot.column));
+            }
+        }
+        if self.fonts.is_some() {
+            self.fixtures.labels = [shaders::LABEL_GLYPH, shaders::LABEL_ICON].map(|fragment| {
+                Technique::labels(&fragment).map(|technique| self.technique(technique))
+            });
+            let sprites = self.scene.sprites.atlas().cloned();
+            self.fixtures.icons =
+                sprites.map(|atlas| self.image(atlas, Blend::Automatic, previous));
+        }
     }
 
     fn user_shader(
@@ -303,6 +360,9 @@ impl Program {
             Technique::grids(fragment, mode).map(|grids| index_of(&mut self.techniques, grids))
         };
         self.fixtures.terrain = tiers.map(|tier| add(&fragments[tier], Mode::Solid));
+        if self.passes.iter().any(|pass| pass.shape() == Some(&MeshShape::Circle)) {
+            self.fixtures.terrain_depth = add(&shaders::TERRAIN_PLAIN, Mode::SolidDepth);
+        }
         if self.shading.is_some() {
             self.fixtures.overlay = [add(&overlay, Mode::Overlay); 2];
         }

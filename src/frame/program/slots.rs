@@ -1,6 +1,7 @@
 //! Sorts a renderer's paint into the slots of `styling.wgsl`.
 
 use super::Role;
+use crate::frame::labels;
 use crate::scene::{Area, Height, Property, Renderer, Shape, Sprites, Width};
 use crate::shaders::*;
 use crate::stage::Column;
@@ -18,6 +19,9 @@ pub(in crate::frame) struct Slot {
 pub(super) fn of(renderer: &Renderer, role: Role, sprites: &Sprites) -> Vec<Slot> {
     if !renderer.is_styled() {
         return Vec::new();
+    }
+    if let Shape::Label(label) = &renderer.shape {
+        return labels::slots(renderer, label);
     }
     let (material, number) = (&renderer.material, |it: &Property<f32>| Column::Number(it.clone()));
     let mut slots = vec![(SLOT_OPACITY, number(&material.intensity))];
@@ -66,7 +70,11 @@ pub(super) fn of(renderer: &Renderer, role: Role, sprites: &Sprites) -> Vec<Slot
             (SLOT_RIM_COLOR, Column::Color(circle.rim_color.clone())),
             (SLOT_RIM_OPACITY, number(&circle.rim_opacity)),
         ]),
-        Shape::Area(_) | Shape::Raster(_) | Shape::Hillshade(_) | Shape::Background => {}
+        Shape::Area(_)
+        | Shape::Label(_)
+        | Shape::Raster(_)
+        | Shape::Hillshade(_)
+        | Shape::Background => {}
     }
     slots.into_iter().map(|(index, column)| Slot { index, column, cell: None }).collect()
 }

@@ -42,7 +42,7 @@ fn switches(pass: &Pass, scene: &Scene) -> u32 {
     let terrain = on(scene.terrain.is_some(), SWITCH_ON_TERRAIN);
     let nearest = |resampling| on(resampling == Resampling::Nearest, SWITCH_NEAREST);
     match &pass.renderer.shape {
-        Shape::Area(_) | Shape::Background => 0,
+        Shape::Area(_) | Shape::Label(_) | Shape::Background => 0,
         Shape::Stroke(stroke) => on(stroke.gradient.is_some(), SWITCH_GRADIENT),
         Shape::Building(building) => terrain | on(building.light.is_none(), SWITCH_PHONG),
         Shape::Circle(circle) => {
@@ -117,6 +117,8 @@ fn draws(pass: &Pass, scene: &Scene) -> Vec<Draw> {
             whole(Mode::Seen, CIRCLE_VERTEX, CIRCLE_FRAGMENT)
         }
         Shape::Circle(_) => whole(Mode::Overlay, CIRCLE_VERTEX, CIRCLE_FRAGMENT),
+        // All labels share the program's fixtures.
+        Shape::Label(_) => Vec::new(),
         Shape::Raster(_) => whole(Mode::Overlay, RASTER_VERTEX, RASTER_FRAGMENT),
         Shape::Hillshade(_) => whole(Mode::Overlay, HILLSHADE_VERTEX, HILLSHADE_FRAGMENT),
         Shape::Background => whole(Mode::Overlay, GROUND_VERTEX, GROUND_FRAGMENT),

@@ -2,6 +2,7 @@
 
 use std::mem::offset_of;
 
+use crate::frame::LabelVertex;
 use crate::shaders::{self, Entry};
 use crate::stage::{
     AreaVertex, BuildingVertex, CircleVertex, MeasuredVertex, RibbonVertex, StrokeVertex,
@@ -21,6 +22,8 @@ pub enum Attribute {
     Bytes,
     /// This many `i8`, read as numbers from -1 to 1.
     Normalised(u8),
+    /// Four unsigned numbers of this many bytes each, read as numbers from 0 to 1.
+    Shares(u8),
 }
 
 /// What a pipeline's vertices are, and what they make.
@@ -39,7 +42,7 @@ pub enum Input {
 impl Input {
     /// The size of a vertex, and the type and offset of each location.
     pub fn attributes(self) -> (usize, Vec<(Attribute, usize)>) {
-        use Attribute::{Bytes, Float, Normalised, Row, Short};
+        use Attribute::{Bytes, Float, Normalised, Row, Shares, Short};
         let (Self::Triangles(layout) | Self::Edges(layout)) = self else { return (0, Vec::new()) };
         let side = [(Short(4), 0), (Bytes, offset_of!(StrokeVertex, across))];
         let (size, mut attributes) = match layout {
@@ -69,6 +72,16 @@ impl Input {
                     (Short(4), 0),
                     (Short(1), offset_of!(BuildingVertex, height)),
                     (Normalised(2), offset_of!(BuildingVertex, normal)),
+                ],
+            ),
+            VertexLayout::Label => (
+                size_of::<LabelVertex>(),
+                vec![
+                    (Float(3), 0),
+                    (Short(2), offset_of!(LabelVertex, texel)),
+                    (Shares(1), offset_of!(LabelVertex, color)),
+                    (Shares(1), offset_of!(LabelVertex, halo_color)),
+                    (Shares(2), offset_of!(LabelVertex, edges)),
                 ],
             ),
             VertexLayout::Circle => (size_of::<CircleVertex>(), vec![(Short(4), 0)]),
@@ -130,6 +143,17 @@ impl Technique {
 
     pub(super) fn quad(vertex: Entry, fragment: Option<Entry>, mode: Mode) -> Self {
         Self { input: Input::Quad, mode, vertex, fragment, switches: 0 }
+    }
+
+    /// For the halos of labels, and for their fill.
+    pub(super) fn labels(fragment: &Entry) -> [Self; 2] {
+        [shaders::SWITCH_HALO, 0].map(|switches| Self {
+            input: Input::Triangles(VertexLayout::Label),
+            mode: Mode::Overlay,
+            vertex: shaders::LABEL_VERTEX,
+            fragment: Some(fragment.clone()),
+            switches,
+        })
     }
 
     /// For settled grids, and for the others.

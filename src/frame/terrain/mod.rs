@@ -10,6 +10,7 @@ mod grids;
 mod morph;
 mod patches;
 mod query;
+mod relief;
 mod stance;
 
 pub use drapes::DrapeLimits;
@@ -17,4 +18,5 @@ pub(super) use drapes::Drapes;
 pub(super) use morph::Morphs;
 pub(super) use patches::Patches;
 pub use query::Landscape;
+pub(super) use relief::Relief;
 pub(super) use stance::{Footing, Stance};

@@ -101,6 +101,8 @@ impl Morph {
 #[derive(Debug, Default)]
 pub(in crate::frame) struct Morphs {
     quarters: HashMap<TileId, Morph>,
+    /// The deepest level among them.
+    finest: u8,
     is_moving: bool,
 }
 
@@ -128,14 +130,23 @@ impl Morphs {
             })
             .unwrap_or_else(|| Morph::settled(wanted.clone()));
         self.is_moving |= morph.frames_left > 0 || morph.new != *wanted;
+        self.finest = self.finest.max(quarter.z);
         self.quarters.insert(quarter, morph.clone());
         morph
     }
 
     /// The true height that was drawn at a position, if it was in view and its elevation was there.
     pub(super) fn height_m(&self, at: DVec2, center_m: f64) -> Option<f64> {
-        let finest = TileId::containing(at, TileId::MAX_ZOOM + 1);
-        let morph = finest.ancestry().find_map(|tile| self.quarters.get(&tile))?;
+        let (_, morph) = self.quarter_at(at, self.finest)?;
         morph.new.ground().map(|_| morph.height_m(at, center_m))
+    }
+
+    /// The quarter that was drawn at a position, if it was in view. `likely` is a level to try first.
+    pub(super) fn quarter_at(&self, at: DVec2, likely: u8) -> Option<(TileId, &Morph)> {
+        let finest = TileId::containing(at, self.finest);
+        [finest.ancestor(likely)]
+            .into_iter()
+            .chain(finest.ancestry())
+            .find_map(|tile| Some((tile, self.quarters.get(&tile)?)))
     }
 }

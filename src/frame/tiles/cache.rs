@@ -249,10 +249,19 @@ impl Cache {
                 let table = meshes
                     .meshes
                     .iter()
-                    .map(|mesh| size_of_val(mesh) + size_of_val(&mesh.chunks[..]))
+                    .map(|mesh| {
+                        size_of_val(mesh)
+                            + size_of_val(&mesh.chunks[..])
+                            + mesh.labels.as_ref().map_or(0, |labels| labels.bytes())
+                    })
                     .sum();
-                let count =
-                    if meshes.buffer.is_empty() { &mut counts.empty } else { &mut counts.loaded };
+                let count = if meshes.buffer.is_empty()
+                    && meshes.meshes.iter().all(|mesh| mesh.labels.is_none())
+                {
+                    &mut counts.empty
+                } else {
+                    &mut counts.loaded
+                };
                 (count, Data::Meshes(meshes.meshes, recipe), meshes.buffer, table)
             }
             Outcome::Terrain(tile) => {

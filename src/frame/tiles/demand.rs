@@ -33,13 +33,14 @@ impl<'a> Piece<'a> {
     /// The tile's mesh for a pass or, if the tile is from an earlier scene, the nearest thing to
     /// it.
     pub(in crate::frame) fn mesh(&self, pass: &Pass) -> Option<&'a Mesh> {
-        let ((meshes, recipe), wanted) = self.meshes.zip(pass.mesh.as_ref())?;
+        self.meshes?.0.get(self.mesh_index(pass)?)
+    }
+
+    /// That mesh's place in the tile's recipe.
+    pub(in crate::frame) fn mesh_index(&self, pass: &Pass) -> Option<usize> {
+        let ((_, recipe), wanted) = self.meshes.zip(pass.mesh.as_ref())?;
         let is_current = Arc::ptr_eq(recipe, &wanted.all);
-        meshes.get(if is_current {
-            wanted.index
-        } else {
-            recipe.stand_in_for(&wanted.all, wanted.index)?
-        })
+        if is_current { Some(wanted.index) } else { recipe.stand_in_for(&wanted.all, wanted.index) }
     }
 
     pub(in crate::frame) fn is_image(&self) -> bool {

@@ -6,9 +6,9 @@ use serde::Deserialize;
 
 use super::{Mistake, load, take_given};
 use crate::scene::{
-    Area, Blend, Building, Cap, Circle, Color, Height, Join, Length, Material, Palette, ParseError,
-    Preset, Raster, Renderer, SceneError, Shader, Shape, Stroke, Style, Texture, Theme, Uniforms,
-    Width,
+    Area, Blend, Building, Cap, Circle, Color, Height, Join, Label, LabelText, Length, Material,
+    Palette, ParseError, Placement, Preset, Property, Raster, Renderer, Rules, SceneError, Shader,
+    Shape, Side, Stroke, Style, Texture, Theme, Uniforms, Width,
 };
 
 #[derive(Clone, Copy, Deserialize)]
@@ -18,6 +18,7 @@ enum Kind {
     Stroke,
     Building,
     Circle,
+    Label,
     Raster,
 }
 
@@ -65,6 +66,17 @@ pub(super) struct RendererKeys {
     height: Option<HeightKeys>,
     base: Option<HeightKeys>,
     radius: Option<f32>,
+    text: Option<String>,
+    icon: Option<String>,
+    font: Option<Names>,
+    size: Option<f32>,
+    halo_color: Option<Color>,
+    halo_width: Option<f32>,
+    placement: Option<Placement>,
+    spacing: Option<f32>,
+    anchor: Option<Side>,
+    offset: Option<[f32; 2]>,
+    sort_key: Option<String>,
     material: Option<MaterialKeys>,
 }
 
@@ -99,6 +111,7 @@ impl From<Kind> for Shape {
         match kind {
             Kind::Area => Self::Area(Area::default()),
             Kind::Circle => Self::Circle(Circle::default()),
+            Kind::Label => Self::Label(Box::default()),
             Kind::Raster => Self::Raster(Raster::default()),
             Kind::Stroke => Self::Stroke(Stroke::default()),
             Kind::Building => Self::Building(Building::default()),
@@ -142,6 +155,7 @@ impl RendererKeys {
         }
         match &mut renderer.shape {
             Shape::Area(_) | Shape::Raster(_) | Shape::Hillshade(_) | Shape::Background => {}
+            Shape::Label(label) => self.apply_to_label(label, key)?,
             Shape::Circle(circle) => {
                 take_given!(self => circle; radius);
             }
@@ -153,6 +167,12 @@ impl RendererKeys {
                 self.base.take().into_iter().for_each(|keys| keys.apply(&mut building.base));
             }
         }
+        if let Some(name) = self.sort_key.take() {
+            let number =
+                Property::parse(&serde_json::json!(["get", name]), f32::MAX, &Rules::default());
+            renderer.sort_key =
+                Some(number.map_err(|error| SceneError::value(format!("{key}.sort_key"), error))?);
+        }
         if let Some((unused, kind)) = self.key_of_another_kind() {
             Err(SceneError::value(
                 format!("{key}.{unused}"),
@@ -163,6 +183,33 @@ impl RendererKeys {
             keys.apply(&mut renderer.material, key, folder)?;
         }
         Ok(renderer)
+    }
+
+    fn apply_to_label(&mut self, label: &mut Label, key: &str) -> Result<(), SceneError> {
+        let wrong =
+            |name| move |error: ParseError| SceneError::value(format!("{key}.{name}"), error);
+        if let Some(text) = self.text.take().map(|text| text.parse::<LabelText>()) {
+            let text = text.map_err(wrong("text"))?;
+            label.text = Some(LabelText {
+                content: text.content.clone(),
+                ..label.text.take().unwrap_or(text)
+            });
+        }
+        if let Some(icon) = self.icon.take() {
+            label.icon = Some(icon.parse().map_err(wrong("icon"))?);
+        }
+        if let Some(placement) = self.placement.take() {
+            *label = std::mem::take(label).placement(placement);
+        }
+        take_given!(self => label; spacing);
+        take_given!(self => label.text_ink; size, halo_color, halo_width);
+        let (fonts, side, offset) = (self.font.take(), self.anchor.take(), self.offset.take());
+        if let Some(text) = &mut label.text {
+            fonts.into_iter().for_each(|fonts| text.fonts = Vec::from(fonts).into());
+            side.into_iter().for_each(|side| (text.side, text.sides) = (side.into(), Vec::new()));
+            offset.into_iter().for_each(|offset| text.offset = offset.into());
+        }
+        Ok(())
     }
 
     fn defaults(&self, palette: Palette) -> Option<Renderer> {
@@ -200,6 +247,16 @@ impl RendererKeys {
             (self.dash.is_some(), "dash", "strokes"),
             (self.outlines.is_some(), "outlines", "strokes"),
             (self.height.is_some(), "height", "buildings"),
+            (self.text.is_some(), "text", "labels"),
+            (self.icon.is_some(), "icon", "labels"),
+            (self.font.is_some(), "font", "labels"),
+            (self.size.is_some(), "size", "labels"),
+            (self.halo_color.is_some(), "halo_color", "labels"),
+            (self.halo_width.is_some(), "halo_width", "labels"),
+            (self.placement.is_some(), "placement", "labels"),
+            (self.spacing.is_some(), "spacing", "labels"),
+            (self.anchor.is_some(), "anchor", "labels"),
+            (self.offset.is_some(), "offset", "labels"),
             (self.radius.is_some(), "radius", "circles"),
             (self.base.is_some(), "base", "buildings"),
         ];

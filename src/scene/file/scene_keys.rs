@@ -22,6 +22,7 @@ pub(super) struct SceneKeys {
     zoom: Option<f64>,
     pitch: Option<f64>,
     bearing: Option<f64>,
+    language: Option<String>,
     theme: Theme,
     style: Style,
     draw_distance: Option<Length>,
@@ -68,7 +69,7 @@ impl SceneKeys {
         if self.background.is_some() {
             scene.renderers.drain(..scene.plain_backgrounds().len());
         }
-        take_given!(self => scene; background, draw_distance, fog_depth, light, uniforms);
+        take_given!(self => scene; background, language, draw_distance, fog_depth, light, uniforms);
         take_given!(self => scene.camera; zoom, pitch, bearing);
         scene.camera.center = match self.center.as_deref() {
             None => scene.camera.center,

@@ -3,11 +3,12 @@
 //! A preset names its layers and classes in all four schemas at once, and each tile has those of
 //! its own. So the schema is recognised from the tiles themselves, with or without metadata.
 
+mod labels;
 mod presets;
 mod textures;
 
 pub use self::presets::Preset;
-use super::{Color, Material, Renderer, Scene, Sky, Source};
+use super::{Color, Material, Placement, Renderer, Scene, Shape, Sky, Source};
 
 /// The time of day that a palette is for.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Deserialize)]
@@ -45,7 +46,11 @@ impl Palette {
     pub fn renderer(self, preset: Preset, source: impl Into<String>) -> Renderer {
         let entry = preset.entry();
         let layers = entry.layers.iter().map(|&layer| layer.into()).collect();
-        let base = Renderer::new(source.into(), layers, entry.shape);
+        let mut base = Renderer::new(source.into(), layers, entry.shape);
+        if let Shape::Label(label) = &mut base.shape {
+            base.sort_key = (label.placement == Placement::Point).then(labels::importance);
+            **label = std::mem::take(&mut **label).halo(labels::halo(self.theme), 1.5);
+        }
         let (texture, texture_size) =
             entry.texture.filter(|_| self.style == Style::Textured).map(|make| make()).unzip();
         let color = Color::hex(entry.colors[self.theme as usize]);

@@ -3,9 +3,10 @@
 //! OpenMapTiles and Mapbox Streets say what a feature is in `class`; Protomaps and Shortbread in
 //! `kind`. Layers are listed in the order OpenMapTiles, Protomaps, Shortbread, Mapbox Streets.
 
+use super::labels;
 use super::textures::{self, Make};
 use crate::scene::Length::{Metres, Pixels};
-use crate::scene::{Area, Building, Cap, Join, Shape, Stroke};
+use crate::scene::{Area, Building, Cap, Join, Label, Shape, Stroke};
 
 macro_rules! presets {
     ($($(#[$doc:meta])* $variant:ident = $name:literal,)*) => {
@@ -65,6 +66,18 @@ presets! {
     Railways = "railways",
     /// Buildings, extruded.
     Buildings = "buildings",
+    /// The names of shops, stations and other points of interest.
+    PoiLabels = "poi-labels",
+    /// The names of rivers and canals, along them.
+    RiverLabels = "river-labels",
+    /// The names of roads, along them.
+    RoadLabels = "road-labels",
+    /// The names of lakes, bays and seas.
+    WaterLabels = "water-labels",
+    /// The names and heights of peaks and passes.
+    PeakLabels = "peak-labels",
+    /// The names of countries, cities, towns, villages and districts.
+    PlaceLabels = "place-labels",
 }
 
 pub(super) struct Entry {
@@ -128,7 +141,63 @@ impl Preset {
         let minor = |casing_px| road([0.2, 0.5, 2.2, 6.5], 9.0, casing_px);
         let major = |casing_px| road([0.7, 2.2, 4.5, 10.0], 13.0, casing_px);
         let stipple = Some(textures::stipple as Make);
+        let label = |layers, filter, min_zoom, label: Label, colors| Entry {
+            min_zoom,
+            shape: Shape::Label(label.into()),
+            ..area(layers, filter, colors, None)
+        };
+        let named = |filter: &str| format!("(has(name) || has(name:latin)) && {filter}");
+        let (heights, blue) = ("peak, saddle, volcano, landform", [0x2f6490, 0x7fb0d8]);
         match self {
+            Self::PoiLabels => {
+                let filter = named(&format!("!{} && !(rank > 14)", any_of(heights)));
+                label(
+                    &["poi", "pois", "poi_label"],
+                    filter,
+                    15.5,
+                    labels::points_of_interest(),
+                    [0x6b6258, 0x9aa3b5],
+                )
+            }
+            Self::RiverLabels => {
+                let layers = &["waterway", "water", "water_lines_labels", "natural_label"];
+                label(layers, named(&any_of("river, canal")), 11.0, labels::rivers(), blue)
+            }
+            Self::RoadLabels => {
+                let layers = &["transportation_name", "roads", "street_labels", "road"];
+                label(
+                    layers,
+                    named(&any_of(&format!("{MAJOR}, {MINOR}"))),
+                    12.0,
+                    labels::roads(),
+                    [0x3d3a36, 0xc9d0de],
+                )
+            }
+            Self::WaterLabels => {
+                let layers = &["water_name", "water", "water_polygons_labels", "natural_label"];
+                label(
+                    layers,
+                    named(&any_of("lake, water, reservoir, bay, sea, ocean")),
+                    0.0,
+                    labels::water(),
+                    blue,
+                )
+            }
+            Self::PeakLabels => {
+                let layers = &["mountain_peak", "pois", "natural_label"];
+                label(layers, named(&any_of(heights)), 9.0, labels::peaks(), [0x4d3b28, 0xcdbb9f])
+            }
+            Self::PlaceLabels => {
+                let classes = "country, capital, state_capital, city, town, village, hamlet, suburb, \
+                               locality, macrohood, settlement, settlement_subdivision";
+                label(
+                    &["place", "places", "place_labels", "place_label"],
+                    named(&any_of(classes)),
+                    0.0,
+                    labels::places(),
+                    [0x2b2926, 0xe8ecf4],
+                )
+            }
             Self::BuiltUp => {
                 let classes = "residential, commercial, industrial, retail, urban_area";
                 area(LAND, any_of(classes), [0xe9e4da, 0x1b212e], None)

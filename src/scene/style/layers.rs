@@ -12,7 +12,7 @@ use crate::scene::{
 };
 
 /// Types of layer that MapLibre or its kin have, and that are not drawn.
-const OTHER_TYPES: [&str; 5] = ["symbol", "heatmap", "color-relief", "custom", "sky"];
+const OTHER_TYPES: [&str; 4] = ["heatmap", "color-relief", "custom", "sky"];
 
 const KEYS: [&str; 9] =
     ["id", "type", "source", "source-layer", "minzoom", "maxzoom", "filter", "layout", "paint"];

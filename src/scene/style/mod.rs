@@ -9,6 +9,7 @@ mod node;
 mod paint;
 mod section;
 mod sheets;
+mod symbol;
 
 use std::collections::BTreeMap;
 
@@ -18,8 +19,8 @@ use self::layers::Layers;
 use self::node::{Node, Read};
 use self::section::Section;
 use super::{
-    Address, BuildingLight, Color, Fetch, PartialCamera, Scene, SceneError, Shape, Sky, Source,
-    SourceKind, Terrain,
+    Address, BuildingLight, Color, Fetch, PartialCamera, Renderer, Scene, SceneError, Shape, Sky,
+    Source, SourceKind, Terrain,
 };
 use crate::geo::{Camera, LonLat};
 
@@ -62,7 +63,7 @@ fn scene(root: &Node<'_>, address: &Address, fetch: &dyn Fetch) -> Read<Scene> {
         sources.into_iter().filter_map(|(name, source)| Some((name, source?))).collect();
     scene.terrain = terrain(&root.key("terrain"), &scene)?;
     scene.sky = sky(root.key("sky"), &state, &scene)?;
-    if scene.renderers.iter().any(|renderer| renderer.material.pattern.is_some()) {
+    if scene.renderers.iter().any(Renderer::needs_sprites) {
         scene.sprites = sheets::read(&root.key("sprite"), address, fetch)?;
         warn_of_missing_sprites(&scene);
     }
@@ -105,7 +106,6 @@ fn sources(all: &Node<'_>, address: &Address) -> Read<BTreeMap<String, Option<So
 }
 
 fn add_layers(all: &Node<'_>, layers: &Layers<'_>, scene: &mut Scene) -> Read<()> {
-    let mut labels = Vec::new();
     for layer in all.items()? {
         let (id, reference): (String, _) = (layer.need("id")?, layer.key("ref"));
         let parent = match reference.get::<String>()? {
@@ -123,7 +123,6 @@ fn add_layers(all: &Node<'_>, layers: &Layers<'_>, scene: &mut Scene) -> Read<()
                     );
                 }
             }
-            Err(_) if parent.json["type"] == "symbol" => labels.push(id),
             Err(mistake) if mistake.is_unsupported => {
                 tracing::warn!("layer `{id}` is skipped: {}", mistake.message);
             }
@@ -132,12 +131,6 @@ fn add_layers(all: &Node<'_>, layers: &Layers<'_>, scene: &mut Scene) -> Read<()
                 return Err(mistake);
             }
         }
-    }
-    if !labels.is_empty() {
-        tracing::warn!(
-            "symbol layers are not supported, and are skipped: `{}`",
-            labels.join("`, `")
-        );
     }
     Ok(())
 }

@@ -23,12 +23,13 @@ pub(super) struct Layer<'a> {
 type Reader = fn(&mut Layer<'_>) -> Read<Shape>;
 
 /// The types of layer that are drawn.
-pub(super) const TYPES: [(&str, Reader); 7] = [
+pub(super) const TYPES: [(&str, Reader); 8] = [
     ("background", background),
     ("fill", fill),
     ("line", line),
     ("fill-extrusion", extrusion),
     ("circle", circle),
+    ("symbol", super::symbol::read),
     ("raster", raster),
     ("hillshade", hillshade),
 ];
@@ -52,7 +53,7 @@ impl Layer<'_> {
         Ok(())
     }
 
-    fn sort_key(&mut self, name: &'static str) -> Read<()> {
+    pub(super) fn sort_key(&mut self, name: &'static str) -> Read<()> {
         self.renderer.sort_key =
             self.layout.optional(name, 0.0)?.filter(|key| key.reads().feature());
         Ok(())
@@ -76,7 +77,7 @@ fn fill(layer: &mut Layer<'_>) -> Read<Shape> {
     layer.sort_key("fill-sort-key")?;
     layer.layer_opacity("fill-layer-opacity")?;
     Ok(Shape::Area(Area {
-        is_smooth: layer.paint.flag("fill-antialias", true)?,
+        is_smooth: layer.paint.fixed("fill-antialias", true)?,
         outline: layer.paint.optional("fill-outline-color", Color::CLEAR)?,
     }))
 }
@@ -87,17 +88,11 @@ fn line(layer: &mut Layer<'_>) -> Read<Shape> {
     layer.sort_key("line-sort-key")?;
     layer.layer_opacity("line-layer-opacity")?;
     let Layer { paint, layout, renderer: Renderer { material, .. }, .. } = layer;
-    let (cap, join) = (
-        layout.one_of("line-cap", &["butt", "round", "square"], Cap::Butt)?,
-        layout.one_of("line-join", &["bevel", "round", "miter"], Join::Miter)?,
-    );
-    let (miter, round) =
-        (layout.driven("line-miter-limit", 2.0)?, layout.driven("line-round-limit", 1.05)?);
     let mut stroke = Stroke {
-        cap: layout.shaping(cap),
-        join: layout.shaping(join),
-        miter_limit: layout.shaping(miter),
-        round_limit: layout.shaping(round),
+        cap: layout.one_of("line-cap", Cap::Butt)?,
+        join: layout.one_of("line-join", Join::Miter)?,
+        miter_limit: layout.shaping("line-miter-limit", 2.0)?,
+        round_limit: layout.shaping("line-round-limit", 1.05)?,
         dash: paint.stepped("line-dasharray", Vec::new())?,
         gap: paint.driven("line-gap-width", 0.0)?,
         offset: paint.driven("line-offset", 0.0)?,
@@ -128,7 +123,7 @@ fn gradient(color: &Property<Color>) -> Texture {
 fn extrusion(layer: &mut Layer<'_>) -> Read<Shape> {
     layer.material(["fill-extrusion-color", "fill-extrusion-opacity", "fill-extrusion-pattern"])?;
     layer.translation(["fill-extrusion-translate", "fill-extrusion-translate-anchor"])?;
-    let has_gradient = layer.paint.flag("fill-extrusion-vertical-gradient", true)?;
+    let has_gradient = layer.paint.fixed("fill-extrusion-vertical-gradient", true)?;
     Ok(Shape::Building(Building {
         height: Height::Expression(layer.paint.driven("fill-extrusion-height", 0.0)?),
         base: Height::Expression(layer.paint.driven("fill-extrusion-base", 0.0)?),

@@ -5,6 +5,7 @@ use serde_json::{Map, Value as Json};
 
 use super::node::{Mistake, Node, Read};
 use crate::geo::Camera;
+use crate::scene::keyword::Keyword;
 use crate::scene::{ExpressionError, Property, PropertyValue, Rules};
 
 /// Properties that are valid and have no effect here.
@@ -31,6 +32,10 @@ impl<'a> Section<'a> {
     pub(super) fn has(&mut self, name: &'static str) -> bool {
         self.asked_for.push(name);
         self.node.key(name).is_given()
+    }
+
+    pub(super) fn mistake(&self, name: &str, message: impl ToString) -> Mistake {
+        self.node.key(name).mistake(message)
     }
 
     pub(super) fn unsupported(&self, name: &str, message: impl ToString) -> Mistake {
@@ -64,16 +69,6 @@ impl<'a> Section<'a> {
         self.read(name, default, self.rules)
     }
 
-    /// The same, for one of some keywords.
-    pub(super) fn one_of<T: PropertyValue>(
-        &mut self,
-        name: &'static str,
-        keywords: &[&str],
-        default: T,
-    ) -> Read<Property<T>> {
-        self.read(name, default, Rules { keywords, ..self.rules })
-    }
-
     /// A property by zoom alone.
     pub(super) fn zoomed<T: PropertyValue>(
         &mut self,
@@ -104,11 +99,47 @@ impl<'a> Section<'a> {
     }
 
     /// A property that shapes geometry. It may differ by feature, and is otherwise fixed.
-    pub(super) fn shaping<T: PropertyValue>(&mut self, property: Property<T>) -> Property<T> {
-        if property.reads().feature() { property } else { self.fix(&property).into() }
+    pub(super) fn shaping<T: PropertyValue>(
+        &mut self,
+        name: &'static str,
+        default: T,
+    ) -> Read<Property<T>> {
+        self.driven(name, default).map(|property| self.hold(property))
     }
 
-    pub(super) fn flag(&mut self, name: &'static str, default: bool) -> Read<bool> {
+    /// The same, for one that jumps from one stop to the next.
+    pub(super) fn shaping_in_steps<T: PropertyValue>(
+        &mut self,
+        name: &'static str,
+        default: T,
+    ) -> Read<Property<T>> {
+        self.stepped(name, default).map(|property| self.hold(property))
+    }
+
+    /// The same, where `{key}` in a string stands for a feature's value.
+    pub(super) fn shaping_with_tokens<T: PropertyValue>(
+        &mut self,
+        name: &'static str,
+        default: T,
+    ) -> Read<Property<T>> {
+        let property = self.read(name, default, Rules { tokens: true, ..self.rules })?;
+        Ok(self.hold(property))
+    }
+
+    /// The same, for a keyword.
+    pub(super) fn one_of<T: PropertyValue + Keyword>(
+        &mut self,
+        name: &'static str,
+        default: T,
+    ) -> Read<Property<T>> {
+        if let Some(word) = self.node.json[name].as_str() {
+            T::named(word).map_err(|error| self.mistake(name, error))?;
+        }
+        self.shaping_in_steps(name, default)
+    }
+
+    /// A property that is the same for all features, and is fixed.
+    pub(super) fn fixed<T: PropertyValue>(&mut self, name: &'static str, default: T) -> Read<T> {
         let property = self.stepped(name, default)?;
         self.without_features(name, property).map(|property| self.fix(&property))
     }
@@ -119,8 +150,7 @@ impl<'a> Section<'a> {
         name: &'static str,
         default: &str,
     ) -> Read<T> {
-        let property = self.stepped(name, String::from(default))?;
-        let word = self.without_features(name, property).map(|property| self.fix(&property))?;
+        let word = self.fixed(name, String::from(default))?;
         serde_json::from_value(word.into()).map_err(|error| self.node.key(name).mistake(error))
     }
 
@@ -169,12 +199,30 @@ impl<'a> Section<'a> {
         Ok(property)
     }
 
-    /// The value at the section's first zoom. The section ends at the whole zoom where it changes.
+    /// The value at the section's first zoom.
     fn fix<T: PropertyValue>(&mut self, property: &Property<T>) -> T {
-        let value = property.at(self.from_zoom.floor());
+        self.end_where(property, |zoom| property.at(zoom))
+    }
+
+    /// A property whose zoom stops hold throughout the section.
+    fn hold<T: PropertyValue>(&mut self, property: Property<T>) -> Property<T> {
+        if !(property.reads().feature() || property.reads().images) {
+            return self.fix(&property).into();
+        }
+        self.end_where(&property, |zoom| property.stops_at(zoom).0);
+        property
+    }
+
+    /// Ends the section at the whole zoom where something of a property changes, and returns what
+    /// that is until then.
+    fn end_where<T: PropertyValue, U: PartialEq>(
+        &mut self,
+        property: &Property<T>,
+        at: impl Fn(f64) -> U,
+    ) -> U {
+        let value = at(self.from_zoom.floor());
         let later = (self.from_zoom as u8..Camera::MAX_ZOOM as u8).map(|zoom| f64::from(zoom + 1));
-        let change =
-            later.take_while(|_| property.reads().zoom).find(|&zoom| property.at(zoom) != value);
+        let change = later.take_while(|_| property.reads().zoom).find(|&zoom| at(zoom) != value);
         self.until_zoom = change.map_or(self.until_zoom, |zoom| zoom.min(self.until_zoom));
         value
     }

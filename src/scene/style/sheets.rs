@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 
 use super::node::{Node, Read};
-use crate::scene::{Address, Fetch, SceneError, SpriteImage, Sprites, Texture, without_bom};
+use crate::scene::{
+    Address, Fetch, SceneError, SpriteImage, Sprites, Stretch, Texture, without_bom,
+};
 
 /// As many pixels as the largest atlas has.
 const MAX_PIXELS: u64 = (Texture::MAX_SIZE_PX as u64).pow(2);
@@ -16,6 +18,10 @@ struct Entry {
     width: u32,
     height: u32,
     pixel_ratio: Option<f32>,
+    sdf: Option<bool>,
+    stretch_x: Option<Vec<[f32; 2]>>,
+    stretch_y: Option<Vec<[f32; 2]>>,
+    content: Option<[f32; 4]>,
 }
 
 pub(super) fn read(sprite: &Node<'_>, style: &Address, fetch: &dyn Fetch) -> Read<Sprites> {
@@ -88,6 +94,12 @@ fn sheet(
         }),
         pixel_ratio: entry.pixel_ratio.unwrap_or(1.0),
         is_dense,
+        is_distance_field: entry.sdf == Some(true),
+        stretch: Stretch {
+            zones: [&entry.stretch_x, &entry.stretch_y]
+                .map(|zones| zones.clone().unwrap_or_default()),
+            content: entry.content,
+        },
     };
     Ok(sound().map(image).collect())
 }

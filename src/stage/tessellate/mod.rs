@@ -17,6 +17,7 @@ use std::sync::LazyLock;
 use glam::Vec2;
 
 use self::writer::{MeshWriter, Shape};
+use super::label::{Labeller, Labels};
 use super::table::Table;
 use super::{
     Batch, CircleVertex, Decoded, Geometry, Layer, MeasuredVertex, Mesh, MeshShape, Recipe,
@@ -67,6 +68,7 @@ pub struct TessellateStage {
     ribbons: Shape<RibbonVertex>,
     measured: Shape<MeasuredVertex>,
     circles: Shape<CircleVertex>,
+    labeller: Labeller,
     table: Table,
     writer: MeshWriter,
 }
@@ -82,6 +84,20 @@ impl TessellateStage {
     ) -> TileMeshes {
         let _span = tracing::debug_span!("tessellate").entered();
         let mut meshes = vec![Mesh::default(); recipe.meshes.len()];
+        let is_label =
+            |batch: &&Batch| matches!(recipe.meshes[batch.mesh].shape, MeshShape::Label(_));
+        for batches in batches.chunk_by(|a, b| a.mesh == b.mesh) {
+            let (mesh, mut labels) = (&recipe.meshes[batches[0].mesh], Labels::default());
+            let (MeshShape::Label(shape), Some(lettering)) = (&mesh.shape, &recipe.lettering)
+            else {
+                continue;
+            };
+            batches.iter().for_each(|batch| {
+                self.labeller.add(&mut labels, (tile, batch, id), (mesh, shape, lettering))
+            });
+            meshes[batches[0].mesh].labels = (!labels.candidates.is_empty()).then(|| labels.into());
+        }
+        let batches: Vec<_> = batches.iter().filter(|batch| !is_label(batch)).collect();
         self.table.cells.clear();
         let rows = batches.iter().map(|batch| {
             let (features, level) =

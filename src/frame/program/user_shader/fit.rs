@@ -87,7 +87,7 @@ pub(super) fn stages(
     let given = |slot: &Slot| match attributes.get(slot.location as usize) {
         Some((Attribute::Float(_) | Attribute::Normalised(_), _)) => slot.scalar == Scalar::F32,
         Some((Attribute::Short(_) | Attribute::Bytes, _)) => slot.scalar == Scalar::I32,
-        Some((Attribute::Row, _)) | None => false,
+        Some((Attribute::Row | Attribute::Shares(_), _)) | None => false,
     };
     if let Some(Slot { location, .. }) = inputs(vertex).find(|slot| !given(slot)) {
         return Err(Misfit(

@@ -1,0 +1,87 @@
+//! The quads of a frame's labels, and the draws of each renderer's.
+
+use std::ops::Range;
+
+use super::atlas::{GlyphAtlas, GlyphUpload};
+use super::ink::Half;
+use super::placement::Board;
+use super::quads::{LabelVertex, QuadWriter};
+use super::round::Round;
+use super::sight::Sight;
+use crate::frame::Program;
+use crate::frame::look::Look;
+use crate::frame::plan::{Op, Style};
+
+/// The sprites or the words of one pass.
+struct Run {
+    pass: usize,
+    half: Half,
+    quads: Range<u32>,
+    has_halos: bool,
+}
+
+/// The labels of one frame, ready to be drawn.
+#[derive(Default)]
+pub(in crate::frame) struct Lettered {
+    pub(in crate::frame) vertices: Vec<LabelVertex>,
+    pub(in crate::frame) new_glyphs: Vec<GlyphUpload>,
+    runs: Vec<Run>,
+}
+
+impl Lettered {
+    /// `snaps` is whether the camera is at rest.
+    pub(in crate::frame) fn new(
+        board: &Board,
+        rounds: &[Round<'_>],
+        sight: &Sight<'_>,
+        atlas: &mut GlyphAtlas,
+        (pixel_ratio, snaps): (f32, bool),
+    ) -> Self {
+        let ((vertices, runs), new_glyphs) = atlas.fill(|atlas| {
+            let mut writer =
+                QuadWriter { vertices: Vec::new(), atlas, pixel_ratio, snaps, has_halos: false };
+            let mut runs = Vec::new();
+            for (round, half) in
+                rounds.iter().flat_map(|round| [(round, Half::Icon), (round, Half::Text)])
+            {
+                let start = writer.vertices.len() as u32 / 4;
+                board.write(round, half, sight, &mut writer);
+                let (quads, has_halos) = (
+                    start..writer.vertices.len() as u32 / 4,
+                    std::mem::take(&mut writer.has_halos),
+                );
+                runs.extend((!quads.is_empty()).then_some(Run {
+                    pass: round.inks.index,
+                    half,
+                    quads,
+                    has_halos,
+                }));
+            }
+            (writer.vertices, runs)
+        });
+        Self { vertices, new_glyphs, runs }
+    }
+
+    /// The passes that have anything to draw, in order.
+    pub(in crate::frame) fn passes(&self) -> impl Iterator<Item = usize> {
+        self.runs.chunk_by(|a, b| a.pass == b.pass).map(|runs| runs[0].pass)
+    }
+
+    /// Appends a pass's draws. All its halos come first, so that none covers a letter.
+    pub(in crate::frame) fn draw(
+        &self,
+        pass: usize,
+        program: &Program,
+        look: &Look<'_>,
+        ops: &mut Vec<Op>,
+    ) {
+        for Run { half, quads, has_halos, .. } in self.runs.iter().filter(|run| run.pass == pass) {
+            let (are_glyphs, [halo, fill]) =
+                (*half == Half::Text, program.fixtures.labels[*half as usize]);
+            for technique in has_halos.then_some(halo).into_iter().chain([fill]) {
+                let style = Style { texture: program.fixtures.icons, ..look.fixture(technique) };
+                ops.extend([Op::Style(style), Op::Labels { quads: quads.clone(), are_glyphs }]);
+            }
+        }
+    }
+}

@@ -1,0 +1,147 @@
+//! The paint of a label renderer in one frame, and of each of its labels.
+
+use glam::{Vec2, Vec4};
+
+use crate::frame::program::{Pass, Slot};
+use crate::frame::styling::Moment;
+use crate::scene::{Ink, Label, Padding, Renderer};
+use crate::stage::Column;
+
+/// A label's words, or its sprite. Each has six slots, in the order of [`Paint`]'s fields.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Half {
+    Text = 0,
+    Icon = 1,
+}
+
+const SLOTS_PER_HALF: usize = 6;
+const SHOWN: usize = 2 * SLOTS_PER_HALF;
+
+/// The properties of a label renderer that may differ by feature, without their cells.
+pub(in crate::frame) fn slots(renderer: &Renderer, label: &Label) -> Vec<Slot> {
+    let (material, mut columns) = (&renderer.material, Vec::new());
+    for (ink, color, opacity) in [
+        (&label.text_ink, &material.color, &material.intensity),
+        (&label.icon_ink, &label.icon_color, &label.icon_opacity),
+    ] {
+        columns.extend([color, &ink.halo_color].map(|color| Column::Color(color.clone())));
+        columns.extend(
+            [opacity, &ink.size, &ink.halo_width, &ink.halo_blur]
+                .map(|number| Column::Number(number.clone())),
+        );
+    }
+    columns.extend(renderer.filter.clone().filter(|filter| filter.reads().zoom).map(Column::Shown));
+    (0..).zip(columns).map(|(index, column)| Slot { index, column, cell: None }).collect()
+}
+
+/// How one half of one label is painted. Colours are premultiplied.
+pub(super) struct Paint {
+    pub(super) color: Vec4,
+    pub(super) halo_color: Vec4,
+    pub(super) opacity: f32,
+    pub(super) size: f32,
+    pub(super) halo_width_px: f32,
+    pub(super) halo_blur_px: f32,
+}
+
+#[derive(Clone, Copy)]
+enum Lookup {
+    Same(Vec4),
+    Colors([usize; 2], f32),
+    Numbers([usize; 2], f32),
+}
+
+/// A label renderer in one frame.
+pub(in crate::frame) struct Inks<'a> {
+    pub(super) pass: &'a Pass,
+    /// The pass's place among all of the program's.
+    pub(super) index: usize,
+    pub(super) label: &'a Label,
+    pub(super) now: Moment,
+    lookups: [Lookup; SHOWN],
+    shown: Option<usize>,
+    /// For each half: the room above, right of, below and left of it, and how far it is moved.
+    pub(super) padding_px: [[f32; 4]; 2],
+    pub(super) shift_px: [Vec2; 2],
+}
+
+impl<'a> Inks<'a> {
+    pub(in crate::frame) fn new(
+        pass: &'a Pass,
+        index: usize,
+        label: &'a Label,
+        now: Moment,
+    ) -> Self {
+        let cells = |slot: &Slot| {
+            let (cells, share) = slot.column.cells_at(now.zoom, false);
+            slot.cell.map(|start| (cells.map(|cell| start + cell), share))
+        };
+        let lookups = std::array::from_fn(|index| {
+            match (cells(&pass.inks[index]), &pass.inks[index].column) {
+                (Some((cells, share)), Column::Color(_)) => Lookup::Colors(cells, share),
+                (Some((cells, share)), _) => Lookup::Numbers(cells, share),
+                (None, Column::Color(color)) => {
+                    Lookup::Same(color.at(now.zoom).premultiplied().into())
+                }
+                (None, Column::Number(number)) => Lookup::Same(Vec4::splat(number.at(now.zoom))),
+                (None, _) => Lookup::Same(Vec4::ZERO),
+            }
+        });
+        let inks = [&label.text_ink, &label.icon_ink];
+        Self {
+            pass,
+            index,
+            label,
+            now,
+            lookups,
+            shown: pass.inks.get(SHOWN).and_then(|slot| slot.cell),
+            padding_px: inks.map(|ink| ink.padding.at(now.zoom)).map(|Padding(sides)| sides),
+            shift_px: inks.map(|ink| ink.translate.at(now.zoom).into()),
+        }
+    }
+
+    pub(super) fn of(&self, half: Half) -> &'a Ink {
+        [&self.label.text_ink, &self.label.icon_ink][half as usize]
+    }
+
+    /// `row` holds the cells from the label's row on.
+    fn value(&self, half: Half, slot: usize, row: &[u32]) -> Vec4 {
+        match self.lookups[half as usize * SLOTS_PER_HALF + slot] {
+            Lookup::Same(value) => value,
+            Lookup::Colors(cells, share) => {
+                let [from, to] =
+                    cells.map(|cell| Vec4::from(row[cell].to_le_bytes().map(f32::from)));
+                from.lerp(to, share) / 255.0
+            }
+            Lookup::Numbers(cells, share) => {
+                let [from, to] = cells.map(|cell| f32::from_bits(row[cell]));
+                Vec4::splat(from + (to - from) * share)
+            }
+        }
+    }
+
+    pub(super) fn size(&self, half: Half, row: &[u32]) -> f32 {
+        /// The largest that MapLibre draws.
+        const LARGEST: f32 = 255.0;
+        self.value(half, 3, row).x.clamp(0.0, LARGEST)
+    }
+
+    pub(super) fn paint(&self, half: Half, row: &[u32]) -> Paint {
+        let [color, halo_color, opacity, width, blur] =
+            [0, 1, 2, 4, 5].map(|slot| self.value(half, slot, row));
+        let (opacity, size) = (opacity.x.clamp(0.0, 1.0), self.size(half, row));
+        Paint {
+            color,
+            halo_color,
+            opacity,
+            size,
+            halo_width_px: width.x.max(0.0),
+            halo_blur_px: blur.x.max(0.0),
+        }
+    }
+
+    /// Whether a label passes the filter at this zoom.
+    pub(super) fn shows(&self, row: &[u32]) -> bool {
+        self.shown.is_none_or(|cell| row[cell] >> self.now.zoom as u32 & 1 == 1)
+    }
+}
