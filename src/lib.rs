@@ -62,12 +62,12 @@ pub use map::{
 #[doc(inline)]
 pub use scene::{
     Address, Altitude, Anchor, Archive, Area, Blend, Building, BuildingLight, Cap, Case, Circle,
-    Color, Conventions, Encoding, Fetch, Filter, Headers, Height, Hillshade, HillshadeLight,
-    HillshadeMethod, Ink, Join, Justify, Label, LabelIcon, LabelText, Length, Light, Material,
-    Override, Palette, ParseError, PartialCamera, Placement, Preset, Provider, Raster, Renderer,
-    Resampling, Scene, SceneError, SceneFile, Scheme, Shader, Shape, Side, Sky, Source, SourceKind,
-    SpriteImage, Sprites, Stretch, Stroke, Style, Terrain, Texture, Theme, TileProvider,
-    TileRequest, Uniform, Uniforms, Width,
+    Color, Conventions, Document, Encoding, Fetch, Filter, Headers, Height, Hillshade,
+    HillshadeLight, HillshadeMethod, Ink, Join, Justify, Label, LabelIcon, LabelText, Length,
+    Light, Material, Override, Palette, ParseError, PartialCamera, Placement, Preset, Provider,
+    Raster, Renderer, Resampling, Scene, SceneError, SceneFile, Scheme, Shader, Shape, Side, Sky,
+    Source, SourceKind, SpriteImage, Sprites, Stretch, Stroke, Style, Terrain, Texture, Theme,
+    TileProvider, TileRequest, Uniform, Uniforms, Width,
 };
 #[doc(inline)]
 pub use scene::{ExpressionError, ImageName, Property, PropertyValue, Rules};

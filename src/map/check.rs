@@ -25,7 +25,11 @@ fn missing_data(scene: &Scene, network: &Network) -> Vec<SceneError> {
         match layers_of(source, network) {
             Ok(found) => layers.extend(found.map(|found| (name, found))),
             Err(error) => {
-                let key = if source.data.is_some() { "data" } else { "url" };
+                let key = match (&source.url, &source.data) {
+                    (Some(_), _) => "url",
+                    (_, Some(_)) => "data",
+                    _ => "tiles",
+                };
                 problems.push(SceneError::value(format!("source.{name}.{key}"), error));
             }
         }

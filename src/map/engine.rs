@@ -88,7 +88,8 @@ impl Engine {
     ///
     /// Only what differs is done anew. Colours, dynamic widths, visibility, fog, light and the
     /// terrain's settings build and upload no geometry. After other changes, the old tiles show
-    /// until the new ones are ready. A local source that cannot be opened fails the next frames.
+    /// until the new ones are ready. A local source that cannot be opened fails the next frames,
+    /// unless only hidden renderers read it.
     pub fn set_scene(&mut self, scene: Scene) -> Result<(), Error> {
         self.next_program =
             Some(Program::new(scene, self.next_program.as_ref().unwrap_or(&self.program))?);
@@ -294,6 +295,7 @@ impl Engine {
         let Some(next) = self.next_program.take() else { return Ok(()) };
         if self.backend.as_mut().map_or(Ok(true), |backend| backend.take(&next, blocks))? {
             self.cache.follow(&next, &self.pipeline);
+            self.cache.feeds.mark_needed(&next.scene);
             self.program = next;
         } else {
             self.next_program = Some(next);

@@ -6,19 +6,8 @@ use std::path::{Path, PathBuf};
 
 use url::Url;
 
+use super::ParseError;
 use super::secrets::without_secrets;
-use super::{ParseError, SceneError};
-
-/// Reads the documents that a scene names: styles and their sprites.
-pub trait Fetch: fmt::Debug + Send + Sync {
-    /// A whole document, unless it is too large. This blocks.
-    fn read(&self, address: &Address) -> Result<Vec<u8>, SceneError>;
-}
-
-/// A document without the byte-order mark that some editors put first.
-pub(crate) fn without_bom(document: &[u8]) -> &[u8] {
-    document.strip_prefix("\u{feff}".as_bytes()).unwrap_or(document)
-}
 
 /// A file format that holds a pyramid of tiles.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]

@@ -1,5 +1,6 @@
 //! What can be wrong with a scene.
 
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use super::secrets::{masked, masked_addresses};
@@ -82,6 +83,16 @@ impl SceneError {
             excerpt: line.chars().skip(skipped).take(EXCERPT_CHARS).collect(),
             message: masked_addresses(message),
         }
+    }
+
+    /// Whether there is no such document.
+    pub(crate) fn is_absence(&self) -> bool {
+        matches!(self, Self::Read { cause, .. } if cause.kind() == ErrorKind::NotFound)
+    }
+
+    /// Whether a document may be had later.
+    pub(super) fn is_outage(&self) -> bool {
+        matches!(self, Self::Read { cause, .. } if cause.kind() == ErrorKind::NetworkDown)
     }
 
     pub(super) fn reading(path: &Path) -> impl FnOnce(std::io::Error) -> Self {

@@ -8,6 +8,7 @@ mod area;
 mod building;
 mod circle;
 mod color;
+mod document;
 mod error;
 pub mod expression;
 mod file;
@@ -35,12 +36,13 @@ mod texture;
 mod validate;
 mod width;
 
-pub(crate) use address::without_bom;
-pub use address::{Address, Archive, Fetch};
+pub use address::{Address, Archive};
 pub use area::Area;
 pub use building::{Building, BuildingLight, Height};
 pub use circle::Circle;
 pub use color::Color;
+pub(crate) use document::without_bom;
+pub use document::{Document, Fetch};
 pub use error::{ParseError, SceneError};
 pub use expression::{
     ExpressionError, Feature, Formatted, GeometryType, ImageName, Input, Numbers, Padding,
@@ -59,7 +61,7 @@ pub use provider::{Provider, TileProvider, TileRequest};
 pub use raster::{Raster, Resampling};
 pub use renderer::{Anchor, Conventions, Renderer, Shape};
 pub use secrets::Headers;
-pub(crate) use secrets::masked_addresses;
+pub(crate) use secrets::without_keys;
 pub use shader::{Shader, ShaderCode, Uniform, Uniforms};
 pub use sky::Sky;
 pub use source::{Altitude, Encoding, Scheme, Source, SourceKind};

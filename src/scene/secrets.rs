@@ -2,6 +2,14 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
+use std::ops::Range;
+
+use super::Source;
+
+/// What the name of a query's parameter holds if its value is likely to be a secret.
+const SECRET_NAMES: [&str; 7] = ["key", "token", "secret", "sig", "auth", "passw", "credential"];
+/// A shorter value may be in an address by chance.
+const SHORTEST_KEY: usize = 8;
 
 /// HTTP headers by name. Their values are never printed.
 #[derive(Clone, Default, PartialEq, Eq)]
@@ -44,40 +52,132 @@ pub(super) fn without_secrets(url: &str) -> String {
     format!("{scheme}://{}", &rest[host_at.map_or(0, |at| at + 1)..])
 }
 
-/// Text with the queries and user info of the addresses in it masked, as parsers' messages need.
-/// Masking keeps the number of characters, so columns still count.
-pub(crate) fn masked_addresses(text: &str) -> String {
-    let mask_one = |word: &str| {
-        let query = word.find('?').filter(|&at| word[at..].contains('=') || word.contains("://"));
-        let (path, query) = word.split_at(query.map_or(word.len(), |at| at + 1));
-        let host = path.rfind("://").map_or(path.len(), |at| at + 3);
-        let user = path[host..].split('/').next().and_then(|authority| authority.rfind('@'));
-        let end = query.trim_end_matches(is_boundary).len();
-        starred(path, host..host + user.unwrap_or(0)) + &starred(query, 0..end)
+/// A source's credit, with its links still sound but without their user info, and without the
+/// parameters that are named like keys or that repeat the source's addresses, its headers or `more`.
+pub(crate) fn without_keys(credit: &str, source: &Source, more: &str) -> String {
+    let headers = source.headers.exposed().map(|(_, value)| value.into());
+    let known: Vec<_> = source.addresses().map(|it| it.exposed()).chain(headers).collect();
+    let known = known.join(" ") + more;
+    let is_secret = |pair: &str| {
+        let (name, value) = pair.split_once('=').unwrap_or(("", pair));
+        SECRET_NAMES.iter().any(|part| name.to_ascii_lowercase().contains(part))
+            || !name.is_empty() && known.contains(pair)
+            || value.len() >= SHORTEST_KEY && known.contains(value)
     };
-    text.split_inclusive(is_boundary).map(mask_one).collect()
+    let ends_link = |c: char| is_boundary(c) || "<>#".contains(c);
+    let clean = |word: &str| {
+        let (link, end) = word.split_at(word.trim_end_matches(ends_link).len());
+        let (path, query) = link.split_at(query_at(link).unwrap_or(link.len()));
+        let mut clean = path.to_owned();
+        let user = user_info(path);
+        clean.replace_range(user.start..user.end + usize::from(!user.is_empty()), "");
+        let joint = if query.contains("&amp;") { "&amp;" } else { "&" };
+        let pairs = query.strip_prefix('?').into_iter().flat_map(|query| query.split(joint));
+        for (index, pair) in pairs.filter(|pair| !pair.split('&').any(is_secret)).enumerate() {
+            clean.extend([if index == 0 { "?" } else { joint }, pair]);
+        }
+        clean + end
+    };
+    credit.split_inclusive(ends_link).map(clean).collect()
+}
+
+/// Where the `?` is, if the text has what looks like a query.
+fn query_at(text: &str) -> Option<usize> {
+    text.find('?').filter(|&at| text[at..].contains('=') || text[..at].contains("://"))
+}
+
+/// The user info of an address that has no query, without its `@`.
+fn user_info(path: &str) -> Range<usize> {
+    let host = path.rfind("://").map_or(path.len(), |at| at + 3);
+    host..host + path[host..].split('/').next().and_then(|it| it.rfind('@')).unwrap_or(0)
 }
 
 fn is_boundary(c: char) -> bool {
     c.is_whitespace() || "\"'`".contains(c)
 }
 
-/// A line of a scene or a style, with headers' values masked too. `before` is the text above it.
-pub(super) fn masked(before: &str, line: &str) -> String {
-    let last_table = before.lines().rfind(|line| line.trim_start().starts_with('['));
-    let is_open = |(_, rest): (&str, &str)| rest.contains('{') && !rest.contains('}');
-    let is_among_headers = last_table.is_some_and(|table| table.contains(".headers"))
-        || before.rsplit_once("headers").is_some_and(is_open);
-    let mask_values = |(index, part): (usize, &str)| {
-        let start = if index == 0 && is_among_headers { Some(0) } else { part.find("headers") };
-        let start = start.and_then(|start| Some(start + part[start..].find(['=', ':'])? + 1));
-        starred(part, start.map_or(0..0, |start| start..part.trim_end_matches('}').len()))
-    };
-    masked_addresses(line).split_inclusive('}').enumerate().map(mask_values).collect()
+/// What lies between quotes. One that is not closed ends with its line.
+fn quotations(text: &str) -> Vec<Range<usize>> {
+    let (mut found, mut open, mut previous) = (Vec::new(), None, ' ');
+    for (at, c) in text.char_indices() {
+        let is_escaped = previous == '\\' && matches!(open, Some(('"', _)));
+        match open {
+            Some((quote, start)) if c == '\n' || c == quote && !is_escaped => {
+                found.push(start..at);
+                open = None;
+            }
+            // After a letter it is an apostrophe.
+            None if "\"`".contains(c) || c == '\'' && !previous.is_alphanumeric() => {
+                open = Some((c, at + 1));
+            }
+            _ => {}
+        }
+        previous = if is_escaped { ' ' } else { c };
+    }
+    found.extend(open.map(|(_, start)| start..text.len()));
+    found
 }
 
-fn starred(text: &str, secret: std::ops::Range<usize>) -> String {
-    text.char_indices().map(|(at, c)| if secret.contains(&at) { '*' } else { c }).collect()
+/// The query in a stretch of text, up to the end of the stretch.
+fn query_in(text: &str, stretch: Range<usize>) -> Option<Range<usize>> {
+    query_at(&text[stretch.clone()]).map(|at| stretch.start + at + 1..stretch.end)
+}
+
+/// A message with the queries and user info of the addresses in it masked. A query ends with the
+/// quotation that it is in, or else with its word.
+pub(super) fn masked_addresses(text: &str) -> String {
+    let text = starred(text, quotations(text).into_iter().filter_map(|it| query_in(text, it)));
+    let mask_word = |word: &str| {
+        let query = query_in(word, 0..word.trim_end_matches(is_boundary).len());
+        let user = user_info(&word[..query.as_ref().map_or(word.len(), |query| query.start)]);
+        starred(word, query.into_iter().chain([user]))
+    };
+    text.split_inclusive(is_boundary).map(mask_word).collect()
+}
+
+/// A line of a scene or a style, with headers' values masked too. `before` is the text above it.
+/// Masking keeps the number of characters, so columns still count.
+pub(super) fn masked(before: &str, line: &str) -> String {
+    let (above, bare) = (without_quoted_marks(before), without_quoted_marks(line));
+    let last_table = above.lines().rfind(|line| line.trim_start().starts_with('['));
+    let is_in_table = last_table.is_some_and(|table| table.contains(".headers"));
+    let unclosed = above.rsplit('}').next().and_then(|rest| rest.split_once("headers"));
+    let is_in_braces = unclosed.is_some_and(|(_, rest)| rest.contains('{'));
+
+    let find = |from: usize, marks: &[char]| bare[from..].find(marks).map(|at| from + at);
+    let value_after = |from| find(from, &['=', ':']).map(|at| at + 1);
+    let until_brace = |start| start..find(start, &['}']).unwrap_or(bare.len());
+    let mut secrets = Vec::new();
+    if is_in_table || is_in_braces {
+        let end = if is_in_table { bare.len() } else { until_brace(0).end };
+        secrets.push(value_after(0).filter(|&start| start <= end).unwrap_or(0)..end);
+    }
+    let mut from = 0;
+    while let Some(start) = bare[from..].find("headers").and_then(|at| value_after(from + at)) {
+        let is_braced = bare[start..].trim_start().starts_with('{');
+        let values = if is_braced { until_brace(start) } else { start..bare.len() };
+        from = values.end;
+        secrets.push(values);
+    }
+    // Nothing marks the end of a query that is not in quotes, as one of an override need not be.
+    let unquoted = find(0, &['?']).filter(|&at| line[at..].contains('=') || line.contains("://"));
+    secrets.extend(unquoted.map(|at| at + 1..line.len()));
+    let addresses = masked_addresses(line);
+    let either = |(a, b)| if a == '*' { a } else { b };
+    starred(line, secrets).chars().zip(addresses.chars()).map(either).collect()
+}
+
+/// The text, byte for byte, but for the punctuation that means nothing because it is in quotes.
+fn without_quoted_marks(text: &str) -> String {
+    let marks = quotations(text).into_iter().flatten();
+    let marks = marks.filter(|&at| b"{}=:?".contains(&text.as_bytes()[at]));
+    starred(text, marks.map(|at| at..at + 1))
+}
+
+fn starred(text: &str, secrets: impl IntoIterator<Item = Range<usize>>) -> String {
+    let mut is_secret = vec![false; text.len()];
+    secrets.into_iter().flatten().for_each(|at| is_secret[at] = true);
+    text.char_indices().map(|(at, c)| if is_secret[at] { '*' } else { c }).collect()
 }
 
 #[cfg(test)]
@@ -97,8 +197,34 @@ mod tests {
             ("[source.a.headers]\n", "Key = 'abc'", "Key =******"),
             ("[source.a.headers]\n[sky]\n", "sky = 'red'", "sky = 'red'"),
             ("\"headers\": {\n", "\"Key\": \"abc\"", "\"Key\":******"),
+            ("", r#"{"headers": {"A": "\"}b"}, "c": 1}"#, r#"{"headers":*************}, "c": 1}"#),
+            ("\"headers\": {\n\"A\": \"}\",\n", "\"B\": \"}b\"", "\"B\":*****"),
+            ("", "source.a.headers.A=}b", "source.a.headers.A=**"),
+            ("", r#"url = "a?b=c 'd&e=f" # g"#, r#"url = "a?**********" # g"#),
+            ("", "url=http://a?b=c d", "url=http://a?*****"),
         ] {
             assert_eq!(masked(before, line), expected);
+        }
+    }
+
+    #[test]
+    fn a_message_loses_a_query_with_spaces_and_keeps_what_follows() {
+        assert_eq!(
+            masked_addresses(r#"it's "http://a?b=c d&e=f", not a?b=c here; `tiles`?"#),
+            r#"it's "http://a?*********", not a?*** here; `tiles`?"#
+        );
+    }
+
+    #[test]
+    fn a_credit_keeps_its_links_and_loses_its_keys() {
+        let source = Source::vector("https://a/b.json?k=1").header("A", "Bearer 12345678");
+        let link = |to: &str| format!("Lost? <a href=\"https://{to}\">Us</a>");
+        for (given, expected) in [
+            ("a/?utm=1&lang=de#map=3", "a/?utm=1&lang=de#map=3"),
+            ("me:pw@a/?apiKey=2&amp;utm=1&amp;k=1&amp;b=2", "a/?utm=1&amp;b=2"),
+            ("a/?id=12345678&t=3#top", "a/#top"),
+        ] {
+            assert_eq!(without_keys(&link(given), &source, "{z}?t=3"), link(expected));
         }
     }
 }

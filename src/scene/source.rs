@@ -1,6 +1,5 @@
 //! Where tiles come from, as the scene names it.
 
-use std::path::Path;
 use std::sync::Arc;
 
 use serde::Deserialize;
@@ -64,8 +63,7 @@ pub enum Altitude {
 
 /// A pyramid of tiles, or GeoJSON that is cut into one. It has one of `url`, `tiles`, `data` and
 /// `provider`.
-#[derive(Clone, Debug, PartialEq, Deserialize)]
-#[serde(from = "super::source_keys::SourceKeys")]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Source {
     /// What it holds.
@@ -240,10 +238,5 @@ impl Source {
     /// All the addresses that it names.
     pub(crate) fn addresses(&self) -> impl Iterator<Item = &Address> {
         self.url.iter().chain(&self.tiles)
-    }
-
-    /// Makes relative paths start from `folder`.
-    pub(super) fn resolve_against(&mut self, folder: &Path) {
-        self.url.iter_mut().chain(&mut self.tiles).for_each(|url| url.resolve_against(folder));
     }
 }

@@ -1,5 +1,6 @@
 //! A source as a TOML scene and as a MapLibre style spell it.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use serde::Deserialize;
@@ -42,16 +43,47 @@ impl SourceKeys {
             _ => SourceKind::Vector,
         }
     }
-}
 
-impl From<SourceKeys> for Source {
-    fn from(mut keys: SourceKeys) -> Self {
-        let mut source = Self::of_kind(keys.kind.unwrap_or_else(|| keys.implied_kind()));
-        take_given!(keys => source; url, tiles, data, altitude, min_zoom, max_zoom, bounds, scheme);
-        take_given!(keys => source; tile_size, encoding, attribution, headers);
-        take_given!(keys => source; fills_from_parent, underzoom);
+    /// Lays the keys over a base style's source of the same name, unless that is of another kind.
+    /// Their relative paths start from `folder`.
+    pub(super) fn into_source(mut self, base: Option<Source>, folder: &Path) -> Source {
+        let addresses = self.url.iter_mut().chain(self.tiles.iter_mut().flatten());
+        addresses.for_each(|address| address.resolve_against(folder));
+        // Of the kinds that keys imply, only this one is no guess.
+        let is_geojson = self.data.is_some()
+            || self.url.as_ref().is_some_and(|url| url.extension() == "geojson");
+        let kind = self.kind.or(is_geojson.then_some(SourceKind::GeoJson));
+        let mut source = (base.filter(|base| kind.is_none_or(|kind| kind == base.kind)))
+            .unwrap_or_else(|| Source::of_kind(kind.unwrap_or_else(|| self.implied_kind())));
+        if self.url.is_some() || self.tiles.is_some() || self.data.is_some() {
+            (source.url, source.tiles, source.data) = (None, Vec::new(), None);
+            // The levels that the old templates had by default would overrule a TileJSON's.
+            source.min_zoom.take_if(|zoom| *zoom == 0);
+            source.max_zoom.take_if(|zoom| *zoom == Source::DEFAULT_MAX_ZOOM);
+        }
+        source.assumes_encoding &= self.encoding.is_none();
+        for (name, value) in self.headers.iter().flat_map(Headers::exposed) {
+            source.headers.insert(name, value);
+        }
+        take_given!(self => source; url, tiles, data, altitude, min_zoom, max_zoom, bounds, scheme);
+        take_given!(self => source; tile_size, encoding, attribution, fills_from_parent, underzoom);
         source
     }
+}
+
+/// The keys that a style's source may have, with some that are foreign but close to one of those.
+#[rustfmt::skip]
+pub(super) const STYLE_KEYS: [&str; 30] = [
+    "type", "url", "tiles", "data", "bounds", "scheme", "minzoom", "maxzoom", "tileSize",
+    "attribution", "encoding", "redFactor", "greenFactor", "blueFactor", "baseShift", "volatile",
+    "promoteId", "generateId", "buffer", "tolerance", "filter", "cluster", "lineMetrics",
+    "coordinates", "headers", "underzoom", "urls", "schema", "date", "clusterRadius",
+];
+
+/// Text with the keys of a TOML source in it spelt as in a style.
+pub(super) fn as_in_style(text: &str) -> String {
+    let names = [("min_zoom", "minzoom"), ("max_zoom", "maxzoom"), ("tile_size", "tileSize")];
+    names.iter().fold(text.into(), |text: String, (toml, style)| text.replace(toml, style))
 }
 
 impl Source {

@@ -3,6 +3,7 @@
 use geojson::feature::Id;
 use geojson::{GeoJson, GeometryValue as Geometry, Position};
 use glam::{DVec2, DVec3, Vec3Swizzles};
+use serde_json::Value as Json;
 
 use super::mvt::GeometryKind;
 use super::{Content, SourceError, SourceInfo};
@@ -66,7 +67,11 @@ impl FeatureSet {
     }
 
     fn parse(text: &str, reads_heights: bool) -> Result<Self, String> {
-        let features = match text.parse().map_err(|error| format!("not valid GeoJSON: {error}"))? {
+        let parsed = text.parse().or_else(|error| {
+            let mut json = text.parse().unwrap_or_default();
+            if mend_empty_points(&mut json) { json.to_string().parse() } else { Err(error) }
+        });
+        let features = match parsed.map_err(|error| format!("not valid GeoJSON: {error}"))? {
             GeoJson::FeatureCollection(collection) => collection.features,
             GeoJson::Feature(feature) => vec![feature],
             GeoJson::Geometry(geometry) => vec![geometry.into()],
@@ -137,6 +142,25 @@ impl FeatureSet {
         }
         Ok(())
     }
+}
+
+/// RFC 7946 lets any geometry have empty coordinates, but the parser refuses a point that has. This
+/// makes such points lists of points, and returns whether there were any.
+fn mend_empty_points(json: &mut Json) -> bool {
+    let is_empty_point =
+        json["type"] == "Point" && json["coordinates"].as_array().is_some_and(Vec::is_empty);
+    let inner: Vec<_> = match json {
+        Json::Object(members) if is_empty_point => {
+            members.insert("type".into(), "MultiPoint".into());
+            return true;
+        }
+        Json::Object(members) => {
+            members.iter_mut().filter(|(key, _)| *key != "properties").map(|(_, it)| it).collect()
+        }
+        Json::Array(items) => items.iter_mut().collect(),
+        _ => return false,
+    };
+    inner.into_iter().map(mend_empty_points).filter(|&is_mended| is_mended).count() > 0
 }
 
 fn to_world(positions: &[Position]) -> Result<Vec<DVec3>, String> {

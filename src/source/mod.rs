@@ -99,7 +99,7 @@ impl TileSource {
             Store::PmTiles(archive) => archive.read(tile, priority).await?,
             Store::Server(server) => {
                 let (templates, link, role) = &**server;
-                link.get(&templates.address(tile), *role, priority).await?
+                link.get(link.ask(&templates.address(tile), *role, priority)?).await?
             }
             Store::Provided(provided) => provided.read(tile, priority).await?,
             Store::Features(_) => None,

@@ -15,7 +15,7 @@ use super::{
     Container, Content, FeatureSet, Network, SourceError, SourceInfo, Store, TileSource, blocking,
     documents, tilejson, with_patience,
 };
-use crate::scene::{Address, Archive, Source, SourceKind};
+use crate::scene::{Address, Archive, Document, Source, SourceKind};
 
 type Opened = Result<(Store, SourceInfo), SourceError>;
 
@@ -94,7 +94,7 @@ fn local((container, info): (impl Container + 'static, SourceInfo)) -> (Store, S
 
 async fn open_geojson(source: Source, link: &Link) -> Opened {
     let file = match &source.url {
-        Some(url) => documents::read(link, url).await?,
+        Some(url) => documents::read(link, url, Document::GeoJson).await?,
         None => Vec::new(),
     };
     blocking(move || {
@@ -112,7 +112,8 @@ async fn open_tilejson(
     link: Link,
     role: Role,
 ) -> Result<((Store, SourceInfo), Json), SourceError> {
-    let (described, json) = tilejson::read(&documents::read(&link, url).await?, url, source)?;
+    let bytes = documents::read(&link, url, Document::TileJson).await?;
+    let (described, json) = tilejson::read(&bytes, url, source)?;
     // A local document is the user's own, so the servers that it names get the source's headers.
     let link = if url.is_remote() { link } else { Link::new(&link.network, Some(&described))? };
     let cause = "not valid TileJSON: it has no `tiles`; for GeoJSON, set `kind = \"geojson\"`";

@@ -243,7 +243,7 @@ fn textures_shaders_and_geojson_come_along_under_safe_names_and_keys_do_not() {
             r#"{"type": "LineString", "coordinates": [[6, 45], [7, 46]], "next": "a?key=s3cr3t"}"#,
         ),
         "tiles" => Response::ok(
-            r#"{"tiles": ["{z}/{x}/{y}?key=s3cr3t"], "attribution": "<a href='/?key=s3cr3t'>Us</a>"}"#,
+            r#"{"tiles": ["{z}/{x}/{y}?key=s3cr3t"], "attribution": "<a href='/?key=s3cr3t&lang=de'>Us</a>"}"#,
         ),
         _ => red_under_blue(request),
     });
@@ -279,7 +279,7 @@ fn textures_shaders_and_geojson_come_along_under_safe_names_and_keys_do_not() {
         assert!(names.contains(&name.into()), "{names:?}");
     }
     assert!(files_in(&out).iter().all(|path| !mentions(&fs::read(path).unwrap(), "s3cr3t")));
-    assert!(fs::read_to_string(out.join("scene.toml")).unwrap().contains(">Us</a>"));
+    assert!(fs::read_to_string(out.join("scene.toml")).unwrap().contains("'/?lang=de'>Us</a>"));
 
     server.go_offline();
     inputs.iter().for_each(|name| fs::remove_file(folder.path().join(name)).unwrap());
@@ -302,5 +302,38 @@ fn a_region_that_makes_no_sense_is_refused_with_the_reason() {
         let ran = hairpin(folder.path(), &format!("download in.toml {flags} -o out"));
         assert!(ran.code == code && ran.stderr.contains(cause), "{flags}: {}", ran.stderr);
         assert_eq!(names_in(folder.path()), ["in.toml"]);
+    }
+}
+
+#[test]
+fn a_download_that_gets_excuses_for_tiles_fails_and_fetches_them_the_next_time() {
+    let quota = &br#"{"error":"quota exceeded"}"#[..];
+    for (excuse, from_level, cause, refetched) in [
+        (quota, 12, "sent a text message", 16),
+        (quota, 10, "sent a text message", 21),
+        (b"\xff\xff\0\x01", 10, "every tile is damaged", 21),
+    ] {
+        let server = Server::new(move |request| match tile_of(request).z >= from_level {
+            true => Response::ok(excuse),
+            false => red_under_blue(request),
+        });
+        let (folder, file) =
+            (tempfile::tempdir().unwrap(), SceneFile::new(water_scene(&server), "in.toml"));
+        let region = Region::new(HOME.ancestor(10).bounds().to_degrees(), 10..=12).unwrap();
+        let error = run(&plan(&file, region, |_| {}), folder.path()).unwrap_err().to_string();
+        assert!(error.contains(cause), "{error}");
+        assert_eq!(names_in(folder.path()), ["download.journal"]);
+
+        server.answer_with(red_under_blue);
+        let mut done = Vec::new();
+        let download = plan(&file, region, |_| {});
+        let on_progress = |progress: hairpin::Progress| {
+            done.push(progress.tiles);
+            ControlFlow::Continue(())
+        };
+        download.run(folder.path(), on_progress).unwrap();
+        assert_eq!(done[0], 21 - refetched);
+        let archive = TileSource::open_url(folder.path().join("a.pmtiles").to_str().unwrap());
+        assert!(archive.unwrap().fetch_blocking(HOME.ancestor(12)).unwrap().is_some());
     }
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use hairpin::source::TileSource;
-use hairpin::{Fetch, SceneFile, Source};
+use hairpin::{Document, Fetch, SceneFile, Source};
 use serde_json::json;
 
 use crate::command::hairpin;
@@ -53,7 +53,7 @@ fn a_redirect_may_not_go_round_or_lead_to_a_file_or_out_of_https() {
         let network = network(|it| {
             (it.root_certificates, it.patience) = (vec![certificate], Default::default())
         });
-        let error = network.read(&server.url("style.json").into()).unwrap_err();
+        let error = network.read(&server.url("style.json").into(), Document::Style).unwrap_err();
         assert!(error.to_string().contains(cause), "{error}");
     }
 }
@@ -98,7 +98,9 @@ fn no_message_and_no_debug_output_shows_a_key() {
     let mistaken = [
         format!("url = '{}", url("unclosed")),
         format!("tiles = '{}'", url("not-a-list")),
+        format!("tiles = 'http://a/{{z}}?b=c d&key={KEY}'"),
         format!("url = 'a.pmtiles'\nheaders = '{KEY}'"),
+        format!("headers = {{ X-Key = 'a}}{KEY}', b = 1 }}"),
         format!("url = 'a.pmtiles'\n[source.a.headers]\nX-Key = \"{KEY}\\n\""),
         format!("url = 'a.pmtiles'\n[source.a.headers]\nX-Key = {KEY}"),
     ];

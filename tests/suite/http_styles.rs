@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use hairpin::{Camera, Encoding, SceneFile, Viewport};
+use hairpin::{Camera, Encoding, Scene, SceneFile, Viewport};
 use image::{ImageFormat, RgbImage};
 use serde_json::{Value as Json, json};
 
@@ -179,4 +179,75 @@ fn in_a_style_a_parent_stands_in_for_a_failing_tile_but_not_for_an_absent_one() 
         eventually(|| map.shoot_now(east(0)).at(32, 32) == BLUE);
         assert_eq!([1, 2].map(|tiles| map.shoot(east(tiles)).at(32, 32)), [RED, [0; 4]]);
     });
+}
+
+#[test]
+fn a_source_that_only_hidden_layers_read_fails_nothing_and_is_not_downloaded() {
+    let (folder, server) = (tempfile::tempdir().unwrap(), Server::new(serve));
+    for url in ["gone.pmtiles".into(), server.url("refused.json")] {
+        for (visibility, code) in [("visible", 1), ("none", 0)] {
+            let layout = json!({ "visibility": visibility });
+            let style = json!({
+                "version": 8, "sources": { "a": { "type": "raster", "url": url } },
+                "layers": [{ "id": "a", "type": "raster", "source": "a", "layout": layout }],
+            });
+            fs::write(folder.path().join("in.json"), style.to_string()).unwrap();
+            for command in
+                ["render --size 8x8 -o map.png", "download --bbox 0,0,1,1 --zoom 1 -o out"]
+            {
+                server.take_requests();
+                let ran = hairpin(folder.path(), &format!("{command} in.json"));
+                assert_eq!(ran.code, code, "{command}: {}", ran.stderr);
+            }
+        }
+        assert!(server.take_requests().is_empty());
+        assert!(Scene::load(folder.path().join("out/scene.toml")).unwrap().renderers.is_empty());
+    }
+}
+
+fn patterned(sprite: &str) -> String {
+    let layer =
+        |id| json!({ "id": id, "type": "background", "paint": { "background-pattern": "tile" } });
+    json!({ "version": 8, "sprite": sprite, "layers": [layer("a"), layer("b")] }).to_string()
+}
+
+#[test]
+fn a_server_is_asked_again_for_a_sprite_sheet_only_while_there_is_neither_size() {
+    let index = r#"{"tile": {"x": 0.0, "y": 0, "width": 8.0, "height": 8}, "broken": {"x": "a"}}"#;
+    for (plain_failures, dense_status) in [(0, 403), (0, 500), (2, 500), (2, 404)] {
+        let server = Server::new(move |request| match &*request.path {
+            "sprite.json" if request.repeat < plain_failures => Response::status(500),
+            "sprite.json" => Response::ok(index),
+            "sprite.png" => Response::ok(picture([255, 0, 0], ImageFormat::Png)),
+            _ => Response::status(dense_status),
+        });
+        let (style, fetch) = (patterned(&server.url("sprite")), network(|_| {}));
+        let scene = SceneFile::new_with(style, "style.json", std::sync::Arc::new(fetch)).scene();
+        assert!(scene.unwrap().sprites.has("tile"));
+        let dense = server.take_requests().into_iter().filter(|it| it.path.contains("@2x"));
+        assert!(dense.count() <= 1 + usize::from(plain_failures > 0));
+    }
+}
+
+#[test]
+fn a_missing_sprite_sheet_is_one_warning_but_an_excuse_does_not_enter_a_region() {
+    let folder = tempfile::tempdir().unwrap();
+    let server = Server::new(|request| match request.path.starts_with("quota") {
+        true => Response::ok(r#"{"error":"quota exceeded"}"#),
+        false => Response::status(404),
+    });
+    for (sprite, download_code) in [
+        ("", 0),
+        ("gone", 0),
+        ("mapbox://a", 0),
+        (&server.url("gone"), 0),
+        (&server.url("quota"), 1),
+    ] {
+        fs::write(folder.path().join("in.json"), patterned(sprite)).unwrap();
+        let ran = hairpin(folder.path(), "render in.json --size 8x8 -o map.png");
+        assert_eq!((ran.code, ran.stderr.lines().count()), (0, 1), "{}", ran.stderr);
+        let ran = hairpin(folder.path(), "download in.json --bbox 0,0,1,1 --zoom 1 -o out");
+        assert_eq!(ran.code, download_code, "{}", ran.stderr);
+        assert_eq!(ran.stderr.matches("a sprite sheet").count(), 1, "{}", ran.stderr);
+    }
 }

@@ -1,13 +1,13 @@
 //! Reading styles: as a scene and as a base, with mistakes, and with what is not supported.
 
-use hairpin::{Scene, SceneFile};
+use hairpin::{Color, Encoding, Scene, SceneFile, Shape, Source};
 use image::{GrayImage, Luma, imageops};
 use serde_json::{Value as Json, json};
 
 use crate::command::hairpin;
 use crate::support::data;
 use crate::support::gpu::{BLUE, Map, RED, Shot, shoot, validated};
-use crate::support::style::{read, square, style};
+use crate::support::style::{feature, read, square, style};
 use crate::support::world::{HOME, ONE_TILE, above};
 
 fn red_square() -> Json {
@@ -41,11 +41,27 @@ fn a_mistake_quotes_its_line_and_names_what_was_meant() {
         ("/layers/1/type", json!("fil"), "did you mean `fill`?", "fil"),
         ("/layers/1/type", json!("raster"), "needs a raster source", "shapes"),
         ("/layers/1/source", json!("shape"), "did you mean `shapes`?", "shape"),
+        ("/layers/1/paint", json!({ "visibility": "none" }), "belongs in `layout`", "visibility"),
+        ("/layers/1/layout", json!({ "fill-color": "red" }), "belongs in `paint`", "fill-color"),
+        ("/layers/0/id", json!("lake"), "already a layer `lake`", "lake"),
+        ("/terain", json!({}), "did you mean `terrain`?", "terain"),
+        ("/terrain", json!({ "exageration": 2 }), "did you mean `exaggeration`?", "exageration"),
+        ("/sources/shapes/encodng", json!("terrarium"), "did you mean `encoding`?", "encodng"),
+        ("/sources/shapes/maxZoom", json!(3), "did you mean `maxzoom`?", "maxZoom"),
+        ("/sources/shapes/tileSize", json!(8), "`shapes`: tileSize must be from 16", "tileSize"),
+        (
+            "/sources/a",
+            json!({ "type": "vector", "url": "a.pmtiles", "minzoom": 9, "maxzoom": 8 }),
+            "minzoom must not be above maxzoom",
+            "minzoom",
+        ),
+        ("/center", json!([1]), "expected [longitude, latitude]", "center"),
         ("/layers", json!({}), "expected a list", "layers"),
         ("/version", json!(7), "not a MapLibre style", "version"),
     ] {
         let mut style = red_square();
-        *style.pointer_mut(pointer).unwrap() = value;
+        let (parent, key) = pointer.rsplit_once('/').unwrap();
+        style.pointer_mut(parent).unwrap()[key] = value;
         let error = read(&style).unwrap_err().to_string();
         let (first, line) = error.split_once('\n').unwrap();
         assert!(
@@ -110,6 +126,89 @@ fn a_scene_draws_over_its_base_and_its_mistakes_keep_their_lines() {
     let error =
         SceneFile::new("\nbase = 'gone.json'", "scene.toml").scene().unwrap_err().to_string();
     assert!(error.starts_with("scene.toml:2:") && error.contains("gone.json"), "{error}");
+}
+
+#[test]
+fn what_maplibre_tolerates_is_read() {
+    let empty = feature("Point", json!([]), json!({}));
+    let line = json!({ "type": "line", "paint": { "line-z-offset": 1 } });
+    let fill = json!({ "type": "fill", "paint": { "fill-color": "red" } });
+    let mut style = style(&[empty, square([100.0; 2], 200.0, json!({}))], json!([line, fill]));
+    (style["version"], style["center"], style["lights"]) =
+        (json!(8.0), json!([6, 45, 9]), json!([]));
+    let scene = read(&style).unwrap();
+    assert_eq!(scene.camera.center, Some(hairpin::LonLat::new(6.0, 45.0)));
+    assert_eq!(shoot(scene, ONE_TILE, above(HOME)).at(200, 200), RED);
+}
+
+#[test]
+fn a_layer_that_is_never_shown_warns_and_is_still_checked() {
+    let (mut style, folder) = (red_square(), tempfile::tempdir().unwrap());
+    style["layers"][1]["minzoom"] = 14.into();
+    style["layers"][1]["maxzoom"] = 10.into();
+    std::fs::write(folder.path().join("style.json"), style.to_string()).unwrap();
+    let ran = hairpin(folder.path(), "check style.json");
+    assert!(ran.code == 0 && ran.stderr.contains("`lake` is never shown"), "{}", ran.stderr);
+    style["layers"][1]["paint"]["fill-color"] = "rde".into();
+    assert!(read(&style).is_err());
+}
+
+#[test]
+fn a_hillshades_lists_of_lights_may_change_with_the_zoom() {
+    let list = |items: Json| json!(["literal", items]);
+    let paint = json!({
+        "hillshade-illumination-direction":
+            ["interpolate", ["linear"], ["zoom"], 5, list(json!([0, 90])), 15, list(json!([30, 120]))],
+        "hillshade-illumination-altitude": { "stops": [[5, [10, 20]], [15, [30, 60]]] },
+        "hillshade-shadow-color":
+            ["step", ["zoom"], list(json!(["red", "red"])), 10, list(json!(["red", "blue"]))],
+        "hillshade-highlight-color": ["red", "blue"],
+    });
+    let mut style = style(&[], json!([{ "type": "hillshade", "source": "a", "paint": paint }]));
+    style["sources"]["a"] = json!({ "type": "raster-dem", "url": "a.pmtiles" });
+    let scene = read(&style).unwrap();
+    let Shape::Hillshade(hillshade) = &scene.renderers[1].shape else { panic!("no hillshade") };
+    let lights = hillshade.lights.iter().map(|it| {
+        (it.direction.at(10.0), it.altitude.at(10.0), [it.shadow.at(10.0), it.highlight.at(10.0)])
+    });
+    let [red, blue] = [0xff0000, 0x0000ff].map(|rgb| [Color::hex(rgb); 2]);
+    assert_eq!(Vec::from_iter(lights), [(15.0, 20.0, red), (105.0, 40.0, blue)]);
+
+    style["state"] = json!({ "ways": { "default": [0, 90] } });
+    style["layers"][1]["paint"]["hillshade-illumination-direction"] =
+        json!(["array", ["global-state", "ways"]]);
+    assert_eq!(read(&style).unwrap().renderers.len(), 1);
+}
+
+#[test]
+fn a_scene_or_an_override_changes_a_styles_source_key_by_key() {
+    let (mut style, folder) = (red_square(), tempfile::tempdir().unwrap());
+    style["sources"]["a"] = json!({
+        "type": "raster-dem", "tiles": ["{z}/{x}/{y}"], "encoding": "terrarium", "tileSize": 256,
+        "minzoom": 3, "headers": { "A": "1" },
+    });
+    let (path, text) = (folder.path().join("style.json"), format!("{style:#}"));
+    std::fs::write(&path, &text).unwrap();
+    let changed =
+        |file: &SceneFile, change: &str| file.clone().with([change.parse().unwrap()]).scene();
+    let on_top = SceneFile::new("base = 'style.json'", folder.path().join("scene.toml"));
+    for file in [SceneFile::new(text, &path), on_top] {
+        let own = file.scene().unwrap().sources["a"].clone();
+        let mut moved = own.clone();
+        (moved.url, moved.tiles, moved.max_zoom) =
+            (Some(folder.path().join("b.json").into()), Vec::new(), None);
+        for (change, expected) in [
+            ("source.a.max_zoom=9", own.clone().max_zoom(9)),
+            ("source.a.headers.B='2'", own.clone().header("B", "2")),
+            ("source.a.encoding=mapbox", own.clone().encoding(Encoding::Mapbox)),
+            ("source.a.url=b.json", moved),
+            ("source.a={ kind = 'raster', url = '/c.pmtiles' }", Source::raster("/c.pmtiles")),
+        ] {
+            assert_eq!(changed(&file, change).unwrap().sources["a"], expected, "{change}");
+        }
+        let error = changed(&file, "source.a.max_zoom=2").unwrap_err().to_string();
+        assert!(error.contains("style.json:") && error.contains("\"minzoom\": 3"), "{error}");
+    }
 }
 
 #[test]

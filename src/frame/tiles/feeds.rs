@@ -7,11 +7,14 @@ use foldhash::HashMap;
 
 use crate::frame::program::Feed;
 use crate::pipeline::{Pipeline, SourceId, Supply, Ticket};
-use crate::scene::Source;
+use crate::scene::{Scene, Source};
 use crate::source::{Delay, Network, SourceError, SourceInfo, TileSource};
 
 struct State {
     wanted: Feed,
+    /// Whether anything visible reads it. If not, it is opened all the same, to be ready, but
+    /// nothing waits for it or fails with it.
+    is_needed: bool,
     /// One at a time, so that changes that come faster than a source opens do not pile up.
     opening: Option<(u64, Source, Ticket)>,
     opened: Option<(Source, Result<TileSource, SourceError>)>,
@@ -47,10 +50,30 @@ impl Feeds {
         self.order = feeds.iter().map(|feed| feed.id).collect();
         self.states.retain(|id, _| self.order.contains(id));
         for feed in feeds {
-            let new = || State { wanted: feed.clone(), opening: None, opened: None, supply: None };
+            let new = || State {
+                wanted: feed.clone(),
+                is_needed: true,
+                opening: None,
+                opened: None,
+                supply: None,
+            };
             self.states.entry(feed.id).or_insert_with(new).wanted = feed.clone();
             self.advance(feed.id, false, pipeline);
         }
+    }
+
+    /// Notes which of the sources the terrain or a visible renderer reads.
+    pub fn mark_needed(&mut self, scene: &Scene) {
+        let visible = scene.renderers.iter().filter(|it| it.visible).map(|it| &it.source);
+        let read = visible.chain(scene.terrain.iter().map(|terrain| &terrain.source));
+        for state in self.states.values_mut() {
+            state.is_needed = read.clone().any(|name| *name == state.wanted.name);
+        }
+    }
+
+    /// In the scene's order.
+    fn needed(&self) -> impl Iterator<Item = &State> {
+        self.order.iter().map(|id| &self.states[id]).filter(|state| state.is_needed)
     }
 
     pub(super) fn opened(
@@ -91,9 +114,9 @@ impl Feeds {
         }
     }
 
-    /// Why sources that may yet open have not.
+    /// Why needed sources that may yet open have not.
     pub(super) fn delays(&self) -> impl Iterator<Item = Delay> {
-        self.states.values().filter_map(|state| state.opening.as_ref()?.2.delay())
+        self.needed().filter_map(|state| state.opening.as_ref()?.2.delay())
     }
 
     /// Whether a source is being opened, and has not failed so far.
@@ -102,27 +125,26 @@ impl Feeds {
         opening.is_some_and(|(.., ticket)| !ticket.is_delayed())
     }
 
-    /// Whether any source is being opened, and has not failed so far.
+    /// Whether any needed source is being opened, and has not failed so far.
     pub fn is_any_due(&self) -> bool {
-        self.order.iter().any(|&id| self.is_due(id))
+        self.needed().any(|state| self.is_due(state.wanted.id))
     }
 
-    /// Whether every source has been opened as the scene now has it, or has failed to be.
+    /// Whether every needed source has been opened as the scene now has it, or has failed to be.
     pub fn are_settled(&self) -> bool {
-        self.states.values().all(|state| state.opening.is_none())
+        self.needed().all(|state| state.opening.is_none())
     }
 
-    /// Fails with the first source that cannot be opened.
+    /// Fails with the first needed source that cannot be opened.
     pub fn check(&self) -> Result<(), SourceError> {
-        self.order
-            .iter()
-            .find_map(|id| self.states[id].outcome()?.as_ref().err())
+        self.needed()
+            .find_map(|state| state.outcome()?.as_ref().err())
             .map_or(Ok(()), |error| Err(error.clone()))
     }
 
-    /// What the open sources say about themselves, in the scene's order.
+    /// What the needed sources that are open say about themselves, in the scene's order.
     pub fn infos(&self) -> impl Iterator<Item = &SourceInfo> {
-        self.order.iter().filter_map(|&id| self.info(id))
+        self.needed().filter_map(|state| self.info(state.wanted.id))
     }
 
     /// The name that the scene gives a source.

@@ -9,8 +9,7 @@ use super::job::Job;
 use super::region::Region;
 use crate::map::Error;
 use crate::scene::{
-    Address, Encoding, FONT_SUFFIXES, Fetch, Scene, SceneError, Source, masked_addresses,
-    without_bom,
+    Address, Document, Encoding, FONT_SUFFIXES, Fetch, Scene, Source, without_bom, without_keys,
 };
 use crate::source::SourceError;
 
@@ -39,7 +38,7 @@ impl Download {
         if source.is_geojson() {
             let url =
                 source.url.as_ref().map(|url| self.copy_geojson(name, source, url)).transpose()?;
-            let attribution = source.attribution.as_deref().map(masked_addresses);
+            let attribution = source.attribution.as_deref().map(|it| without_keys(it, source, ""));
             return Ok(Copied { url, attribution, encoding: None });
         }
         // A style often has the same source twice, for its terrain and for its hillshade.
@@ -66,32 +65,40 @@ impl Download {
         source: &Source,
         url: &Address,
     ) -> Result<String, Error> {
-        let bytes = self.network.read_document(url, Some(source))?;
+        let bytes = self.network.read_document(url, Document::GeoJson, Some(source))?;
         let parsed = serde_json::from_slice(without_bom(&bytes));
         let mut json: serde_json::Map<_, _> =
             parsed.map_err(|error| SourceError::new(url, format!("not valid GeoJSON: {error}")))?;
+        Document::GeoJson.checked(url, bytes)?;
         json.retain(|key, _| GEOJSON_KEYS.contains(&&**key));
         Ok(self.output.add(name, ".geojson", Json::from(json).to_string().into()))
     }
 
-    /// A sprite sheet in both sizes, or in the one that there is. Returns its new address.
+    /// A sprite sheet in both sizes, or in those that there are. Returns its new address.
+    /// One that is missing gives a warning, unless that `is_known`.
     pub(super) fn copy_sprites(
         &mut self,
         sheet: &Address,
+        is_known: bool,
         fetch: &dyn Fetch,
     ) -> Result<String, Error> {
         let (stem, mut absences) = (self.output.name("sprite", ""), Vec::new());
-        for suffixes in [[".json", ".png"], ["@2x.json", "@2x.png"]] {
-            let read = |suffix: &'static str| {
+        for [index, picture] in [[".json", ".png"], ["@2x.json", "@2x.png"]] {
+            let read = |(suffix, expected): (&'static str, Document)| {
                 let address = sheet.with_suffix(suffix);
                 self.output.protect(address.path());
-                fetch.read(&address).map(|bytes| (stem.with_suffix(suffix), bytes))
+                let bytes = expected.checked(&address, fetch.read(&address, expected)?);
+                bytes.map(|bytes| (stem.with_suffix(suffix), bytes))
             };
-            match suffixes.into_iter().map(read).collect::<Result<Vec<_>, _>>() {
+            let halves = [(index, Document::SpriteIndex), (picture, Document::Picture)];
+            match halves.into_iter().map(read).collect::<Result<Vec<_>, _>>() {
                 Ok(files) => self.output.files.extend(files),
-                Err(error) if is_absence(&error) && absences.is_empty() => absences.push(error),
-                Err(error) => return Err(absences.pop().unwrap_or(error).into()),
+                Err(error) if error.is_absence() => absences.push(error),
+                Err(error) => return Err(error.into()),
             }
+        }
+        if let ([error, _], false) = (&absences[..], is_known) {
+            tracing::warn!("a sprite sheet is left out of the region: {error}");
         }
         Ok(stem.as_str().into())
     }
@@ -100,6 +107,7 @@ impl Download {
     pub(super) fn copy_file(
         &mut self,
         address: &Address,
+        expected: Document,
         fetch: &dyn Fetch,
     ) -> Result<String, Error> {
         self.output.protect(address.path());
@@ -108,7 +116,8 @@ impl Download {
             .into_iter()
             .chain(FONT_SUFFIXES)
             .find(|it| it[1..] == extension);
-        let (shown, bytes) = (address.to_string(), fetch.read(address)?);
+        let bytes = expected.checked(address, fetch.read(address, expected)?)?;
+        let shown = address.to_string();
         let stem = Path::new(&shown).file_stem().unwrap_or_default();
         let known = self.output.files.iter().find(|(_, known)| *known == bytes);
         let known = known.map(|(name, _)| name.as_str().into());
@@ -116,8 +125,4 @@ impl Download {
             self.output.add(&stem.to_string_lossy(), suffix.unwrap_or(".data"), bytes)
         }))
     }
-}
-
-fn is_absence(error: &SceneError) -> bool {
-    matches!(error, SceneError::Read { cause, .. } if cause.kind() == std::io::ErrorKind::NotFound)
 }

@@ -11,7 +11,7 @@ use super::output::{Name, publish};
 use super::region::{Region, Selection};
 use crate::geo::{LonLat, TileId};
 use crate::map::Error;
-use crate::scene::{Archive, Encoding, Source, SourceKind, masked_addresses};
+use crate::scene::{Archive, Encoding, Source, SourceKind, without_keys};
 use crate::source::write::{Description, as_archived, write_archive};
 use crate::source::{Network, SourceError, Stored, TileSource, blocking};
 
@@ -54,7 +54,8 @@ impl Job {
         let (stated, is_vector) = (open.metadata()?, source.kind == SourceKind::Vector);
         let mut metadata = Map::from_iter([("name".into(), file.as_str().into())]);
         if let Some(credit) = source.attribution.as_deref().or(stated["attribution"].as_str()) {
-            metadata.insert("attribution".into(), masked_addresses(credit).into());
+            let credit = without_keys(credit, source, &stated["tiles"].to_string());
+            metadata.insert("attribution".into(), credit.into());
         }
         if is_vector {
             let read = || layers.iter().map(|id| json!({ "id": id, "fields": {} })).collect();
@@ -92,7 +93,7 @@ impl Job {
             .by_ref()
             .take(AHEAD * network.settings().connections)
             .collect::<Result<_, _>>()?;
-        let mut uncommitted = 0;
+        let (mut uncommitted, mut damage) = (0, None);
         while let Some((tile, pending)) = ahead.pop_front() {
             ahead.extend(starts.next().transpose()?);
             if uncommitted == TILES_PER_COMMIT || !pending.is_ready() {
@@ -102,6 +103,7 @@ impl Job {
             let bytes = match pending.wait() {
                 Err(error) if error.retry_after.is_none() => {
                     tracing::warn!("tile {tile} is damaged and was skipped: {error}");
+                    damage = Some(error);
                     None
                 }
                 Err(error) => return journal.commit().and(Err(error.into())),
@@ -111,6 +113,13 @@ impl Job {
             uncommitted += 1;
             on_tile(bytes.map_or(0, |bytes| bytes.len()))
                 .or_else(|stop| journal.commit().and(Err(stop)))?;
+        }
+        // With not one sound tile it is the source that is at fault, and it may be put right.
+        if let Some(SourceError { place, cause, .. }) = damage
+            && journal.is_empty(self.id)?
+        {
+            journal.restart(self.id)?;
+            return Err(SourceError::new(place, format!("every tile is damaged: {cause}")).into());
         }
         journal.commit()
     }

@@ -71,6 +71,12 @@ impl Journal {
         })
     }
 
+    /// Has the next run ask again for all tiles of a job that has kept none.
+    pub(super) fn restart(&self, job: i64) -> Result<(), Error> {
+        self.with(|it| it.execute("DELETE FROM jobs WHERE id = ?", [job]))?;
+        self.commit()
+    }
+
     pub(super) fn commit(&self) -> Result<(), Error> {
         self.with(|it| it.execute_batch("COMMIT; BEGIN"))
     }

@@ -12,7 +12,8 @@ use super::region::Region;
 use crate::geo::LonLat;
 use crate::map::Error;
 use crate::scene::{
-    Address, Encoding, Fetch, SceneError, SceneFile, Source, SourceKind, font_files,
+    Address, Document, Encoding, Fetch, Renderer, SceneError, SceneFile, Source, SourceKind,
+    font_files,
 };
 
 /// The keys of a source, in either spelling, that say where it was and how to reach it.
@@ -60,6 +61,8 @@ struct Rewriter<'a> {
     /// The sources that the region has. Whatever names another is left out.
     sources: BTreeMap<&'a str, (&'a Source, Copied)>,
     opening: (LonLat, f64),
+    /// Whether reading the scene has already warned of missing sheets.
+    has_read_sprites: bool,
 }
 
 /// Adds the scene's jobs and files to a download, `scene.toml` last.
@@ -73,8 +76,13 @@ pub(super) fn rewrite(
     download.output.protect(parts.address.path());
     // Also the layers that Hairpin does not draw, so that the style is whole for other renderers.
     let layers = parts.base.iter().filter_map(|(style, _)| style["layers"].as_array()).flatten();
-    let layers = layers.filter(|layer| layer["maxzoom"].as_f64().is_none_or(|z| region.shows(z)));
-    let renderers = scene.renderers.iter().filter(|renderer| region.shows(renderer.max_zoom));
+    let is_drawn = |id: &Json| scene.renderers.iter().any(|it| it.name.as_deref() == id.as_str());
+    let layers = layers.filter(|layer| {
+        !is_drawn(&layer["id"])
+            && layer["layout"]["visibility"] != "none"
+            && layer["maxzoom"].as_f64().is_none_or(|z| region.shows(z))
+    });
+    let renderers = scene.renderers.iter().filter(|it| it.visible && region.shows(it.max_zoom));
     let used: Vec<&str> = (layers.filter_map(|layer| layer["source"].as_str()))
         .chain(renderers.map(|renderer| &*renderer.source))
         .chain(scene.terrain.iter().map(|terrain| &*terrain.source))
@@ -86,7 +94,9 @@ pub(super) fn rewrite(
         }
     }
 
-    let mut rewriter = Rewriter { download, sources, opening: region.opening(scene.camera) };
+    let has_read_sprites = scene.renderers.iter().any(Renderer::needs_sprites);
+    let mut rewriter =
+        Rewriter { download, sources, has_read_sprites, opening: region.opening(scene.camera) };
     let mut table = parts.table;
     if let Some((style, address)) = parts.base {
         rewriter.download.output.protect(address.path());
@@ -137,8 +147,11 @@ impl Rewriter<'_> {
                 ("fonts", Toml::Array(fonts)) => {
                     let given = fonts.iter().filter_map(Toml::as_str);
                     let files = given.flat_map(|path| font_files(&folder.join(path)));
-                    let copy =
-                        |path| self.download.copy_file(&Address::from(path), fetch).map(Toml::from);
+                    let copy = |path| {
+                        self.download
+                            .copy_file(&Address::from(path), Document::Other, fetch)
+                            .map(Toml::from)
+                    };
                     *fonts = files.map(copy).collect::<Result<_, _>>()?;
                 }
                 ("renderer", Toml::Array(renderers)) => {
@@ -156,7 +169,7 @@ impl Rewriter<'_> {
         }
         for path in paths {
             let file = folder.join(path.as_str().unwrap_or_default());
-            *path = self.download.copy_file(&file.into(), fetch)?.into();
+            *path = self.download.copy_file(&file.into(), Document::Other, fetch)?.into();
         }
         Ok(())
     }
@@ -196,7 +209,7 @@ impl Rewriter<'_> {
         for url in sheets {
             let Some(sheet) = url.as_str().filter(|url| !url.is_empty()) else { continue };
             let sheet = address.join(sheet).map_err(|error| SceneError::value("sprite", error))?;
-            *url = self.download.copy_sprites(&sheet, fetch)?.into();
+            *url = self.download.copy_sprites(&sheet, self.has_read_sprites, fetch)?.into();
         }
         self.font_faces(&mut style, address, fetch).map(|()| style)
     }
@@ -220,7 +233,7 @@ impl Rewriter<'_> {
             let url = if face.is_object() { &mut face["url"] } else { face };
             let font = address.join(url.as_str().unwrap_or_default());
             let font = font.map_err(|error| SceneError::value("font-faces", error))?;
-            *url = self.download.copy_file(&font, fetch)?.into();
+            *url = self.download.copy_file(&font, Document::Font, fetch)?.into();
         }
         Ok(())
     }

@@ -13,7 +13,7 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 pub use self::overrides::Override;
-use super::{Address, Fetch, Preset, Scene, SceneError, style};
+use super::{Address, Document, Fetch, Preset, Scene, SceneError, style};
 
 /// The text of a scene, and changes to make to it.
 ///
@@ -73,7 +73,8 @@ impl SceneFile {
         if ["geojson", "gpx", "mvt", "pbf", "png"].contains(&&*address.extension()) {
             return Err(fail(kinds));
         }
-        let text = String::from_utf8(fetch.read(&address)?).map_err(|_| fail(kinds))?;
+        let text = fetch.read(&address, Document::Style)?;
+        let text = String::from_utf8(text).map_err(|_| fail(kinds))?;
         Ok(Self::new_with(text, address, fetch))
     }
 
@@ -89,8 +90,8 @@ impl SceneFile {
             scene_keys::SceneKeys::deserialize(toml::de::Deserializer::from(self.document()?));
         let (keys, folder) = (keys.map_err(|error| self.toml_error(&error))?, self.folder()?);
         let base = match &keys.base {
-            Some(reference) => self.base(reference)?,
-            None if self.is_style() => style::read(&self.text, &self.address, &*self.fetch)?,
+            Some(reference) => self.base(reference)?.style()?,
+            None if self.is_style() => self.style()?,
             None => Scene::new(),
         };
         let scene = keys.into_scene(base, folder);
@@ -109,14 +110,18 @@ impl SceneFile {
             || self.text.trim_start_matches('\u{feff}').trim_start().starts_with('{')
     }
 
-    fn base(&self, reference: &str) -> Result<Scene, SceneError> {
+    fn style(&self) -> Result<Scene, SceneError> {
+        style::read(&self.text, &self.address, &*self.fetch)
+    }
+
+    fn base(&self, reference: &str) -> Result<Self, SceneError> {
         let at_key = |error: &dyn std::fmt::Display| self.locate(SceneError::value("base", error));
         let address = self.address.join(reference).map_err(|error| at_key(&error))?;
         let file = Self::read_with(address, self.fetch.clone()).map_err(|error| at_key(&error))?;
         if !file.is_style() {
             return Err(at_key(&"the base must be a MapLibre style"));
         }
-        style::read(&file.text, &file.address, &*self.fetch)
+        Ok(file)
     }
 
     /// Where the paths in a TOML scene start from. One from a server could name any local file.
@@ -143,6 +148,9 @@ impl SceneFile {
             return error;
         };
         let root = Spanned::new(root.span(), DeValue::Table(root.into_inner()));
+        if let Some(located) = self.locate_in_style(root.get_ref(), key, message) {
+            return located;
+        }
         // A shader's error has its file for a key.
         if root.get_ref().get(key.split('.').next().unwrap_or_default()).is_none() {
             return error;
@@ -163,6 +171,20 @@ impl SceneFile {
             written[start..].starts_with(before).then_some(start + before.len())
         };
         self.error_at(value.span().start + into_string().unwrap_or(0), message)
+    }
+
+    /// An error about a key of a source that comes from the style, and not from the TOML.
+    fn locate_in_style(&self, root: &DeValue<'_>, key: &str, message: &str) -> Option<SceneError> {
+        let (name, key) = key.strip_prefix("source.")?.rsplit_once('.')?;
+        let own = root.get("source").and_then(|sources| sources.get_ref().get(name));
+        if own.is_some_and(|keys| keys.get_ref().get(key).is_some()) {
+            return None;
+        }
+        let file = match root.get("base") {
+            Some(base) => &self.base(base.get_ref().as_str()?).ok()?,
+            None => Some(self).filter(|file| file.is_style())?,
+        };
+        style::in_source(&file.text, &file.address, [name, key], message)
     }
 
     fn toml_error(&self, error: &toml::de::Error) -> SceneError {

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value as Json};
 
 use super::SceneFile;
-use crate::scene::{Address, Fetch, SceneError, without_bom};
+use crate::scene::{Address, Document, Fetch, SceneError, without_bom};
 
 pub(crate) struct Parts<'a> {
     pub(crate) address: &'a Address,
@@ -34,7 +34,7 @@ impl SceneFile {
             Some(base) => {
                 let address =
                     self.address.join(base).map_err(|error| SceneError::value("base", error))?;
-                Some(parse(&self.fetch.read(&address)?, address)?)
+                Some(parse(&self.fetch.read(&address, Document::Style)?, address)?)
             }
             None if self.is_style() => Some(parse(self.text.as_bytes(), self.address.clone())?),
             None => None,

@@ -8,9 +8,9 @@ use serde::Deserialize;
 use super::renderer_keys::RendererKeys;
 use super::{Mistake, load, take_given};
 use crate::geo::LonLat;
+use crate::scene::source_keys::SourceKeys;
 use crate::scene::{
-    Color, Length, Light, Palette, Scene, SceneError, Sky, Source, Style, Terrain, Texture, Theme,
-    Uniforms,
+    Color, Length, Light, Palette, Scene, SceneError, Sky, Style, Terrain, Texture, Theme, Uniforms,
 };
 
 #[derive(Default, Deserialize)]
@@ -32,7 +32,7 @@ pub(super) struct SceneKeys {
     uniforms: Option<Uniforms>,
     fonts: Vec<PathBuf>,
     system_fonts: Option<bool>,
-    source: BTreeMap<String, Source>,
+    source: BTreeMap<String, SourceKeys>,
     terrain: Option<TerrainKeys>,
     renderer: Vec<RendererKeys>,
 }
@@ -100,8 +100,10 @@ impl SceneKeys {
             scene.fonts.given.splice(index..index, font);
         }
         scene.fonts.system = self.system_fonts.unwrap_or(scene.fonts.system);
-        self.source.values_mut().for_each(|source| source.resolve_against(folder));
-        scene.sources.extend(self.source);
+        for (name, keys) in self.source {
+            let source = keys.into_source(scene.sources.remove(&name), folder);
+            scene.sources.insert(name, source);
+        }
         let palette = Palette { theme: self.theme, style: self.style };
         for (index, keys) in self.renderer.into_iter().enumerate() {
             scene.renderers.push(keys.into_renderer(

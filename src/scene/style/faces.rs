@@ -7,7 +7,7 @@ use bytes::Bytes;
 use serde_json::Value as Json;
 
 use super::node::{Node, Read};
-use crate::scene::{Address, Fetch, FontFace, FontSource};
+use crate::scene::{Address, Document, Fetch, FontFace, FontSource};
 
 const MAX_FACES: usize = 1024;
 const MAX_BYTES: usize = 256 << 20;
@@ -47,7 +47,9 @@ pub(super) fn read(all: &Node<'_>, style: &Address, fetch: &dyn Fetch) -> Read<V
     let mut files = HashMap::new();
     for batch in addresses.chunks(BATCH) {
         std::thread::scope(|scope| {
-            let reads = Vec::from_iter(batch.iter().map(|at| scope.spawn(|| fetch.read(at))));
+            let reads = Vec::from_iter(
+                batch.iter().map(|at| scope.spawn(|| fetch.read(at, Document::Font))),
+            );
             for (&address, read) in batch.iter().zip(reads) {
                 match read.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)) {
                     Ok(bytes) => _ = files.insert(address, Bytes::from(bytes)),

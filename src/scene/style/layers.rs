@@ -6,7 +6,7 @@ use serde_json::{Map, Value as Json};
 
 use super::node::{Node, Read};
 use super::paint::{self, TYPES};
-use super::section::{Section, in_expression, nearly};
+use super::section::{Section, in_expression, nearly, refuse_slips};
 use crate::scene::{
     BuildingLight, Color, Conventions, Filter, Material, Renderer, Rules, Shape, Source, SourceKind,
 };
@@ -33,13 +33,7 @@ impl Layers<'_> {
         layer: &Node<'_>,
         parent: &Node<'_>,
     ) -> Read<(Vec<Renderer>, Vec<String>)> {
-        for key in layer.keys()?.filter(|key| !KEYS.contains(key)) {
-            if let Some(meant) = nearly(key, KEYS.into_iter()) {
-                return Err(layer
-                    .key(key)
-                    .mistake(format!("`{key}` is unknown; did you mean `{meant}`?")));
-            }
-        }
+        refuse_slips(layer, &KEYS)?;
         let kind: String = parent.need("type")?;
         let Some((_, read_shape)) = TYPES.iter().find(|(name, _)| *name == kind) else {
             let meant = nearly(&kind, TYPES.iter().map(|(name, _)| *name).chain(OTHER_TYPES));
@@ -54,7 +48,8 @@ impl Layers<'_> {
         };
         let common = self.common(layer, parent, &kind)?;
         let (mut renderers, mut unknown, mut from_zoom) = (Vec::new(), Vec::new(), common.min_zoom);
-        while from_zoom < common.max_zoom {
+        // A layer that is never shown is read all the same, for its mistakes.
+        while renderers.is_empty() || from_zoom < common.max_zoom {
             let mut read = paint::Layer {
                 paint: Section::new(layer.key("paint"), self.state, from_zoom),
                 layout: Section::new(parent.key("layout"), self.state, from_zoom),
@@ -63,6 +58,8 @@ impl Layers<'_> {
             };
             let shape = read_shape(&mut read)?;
             let visibility: Visibility = read.layout.keyword("visibility", "visible")?;
+            read.paint.refuse_those_of(&read.layout, "layout")?;
+            read.layout.refuse_those_of(&read.paint, "paint")?;
             unknown = [read.paint.unknown()?, read.layout.unknown()?].concat();
             let max_zoom = common.max_zoom.min(read.paint.until_zoom).min(read.layout.until_zoom);
             let visible = matches!(visibility, Visibility::Visible);
@@ -74,6 +71,11 @@ impl Layers<'_> {
                 ..read.renderer
             });
             from_zoom = max_zoom;
+        }
+        if common.min_zoom >= common.max_zoom {
+            let id = common.name.unwrap_or_default();
+            tracing::warn!("layer `{id}` is never shown: its minzoom is not below its maxzoom");
+            renderers.clear();
         }
         Ok((renderers, unknown))
     }

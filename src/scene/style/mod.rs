@@ -5,19 +5,21 @@
 
 mod faces;
 mod layers;
+mod lights;
 mod node;
 mod paint;
 mod section;
 mod sheets;
 mod symbol;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Map, Value as Json};
 
 use self::layers::Layers;
 use self::node::{Node, Read};
-use self::section::Section;
+use self::section::{Section, refuse_slips};
+use super::source_keys::{self, as_in_style};
 use super::{
     Address, BuildingLight, Color, Fetch, PartialCamera, Renderer, Scene, SceneError, Shape, Sky,
     Source, SourceKind, Terrain,
@@ -25,6 +27,14 @@ use super::{
 use crate::geo::{Camera, LonLat};
 
 type State = Map<String, Json>;
+
+/// The keys at the root, and Mapbox's `lights`, which is no slip of `light`.
+#[rustfmt::skip]
+const KEYS: [&str; 21] = [
+    "version", "name", "metadata", "center", "centerAltitude", "zoom", "bearing", "pitch", "roll",
+    "state", "light", "sky", "projection", "terrain", "sources", "sprite", "glyphs", "font-faces",
+    "transition", "layers", "lights",
+];
 
 /// Reads the text of the style at an address, and the sprites that its layers need.
 pub(super) fn read(text: &str, address: &Address, fetch: &dyn Fetch) -> Result<Scene, SceneError> {
@@ -45,12 +55,31 @@ pub(super) fn read(text: &str, address: &Address, fetch: &dyn Fetch) -> Result<S
         .map_err(|mistake| at(mistake.offset_in(text), &mistake.message))
 }
 
+/// An error at a key of one of a style's sources, which is given by its name in TOML. `None` if the
+/// style has no such source.
+pub(super) fn in_source(
+    text: &str,
+    address: &Address,
+    [name, key]: [&str; 2],
+    message: &str,
+) -> Option<SceneError> {
+    let text = text.trim_start_matches('\u{feff}');
+    let json: Json = serde_json::from_str(text).ok()?;
+    let source = json["sources"].get(name)?;
+    let key =
+        if key == "url" && source["type"] == "geojson" { "data".into() } else { as_in_style(key) };
+    let message = format!("source `{name:.60}`: {}", as_in_style(message));
+    let offset = Node::root(&json).key("sources").key(name).key(&key).mistake("").offset_in(text);
+    Some(SceneError::in_file(address.to_string().as_ref(), text, offset, &message))
+}
+
 fn scene(root: &Node<'_>, address: &Address, fetch: &dyn Fetch) -> Read<Scene> {
-    if root.json["version"] != 8 {
+    if root.json["version"].as_f64() != Some(8.0) {
         return Err(root
             .key("version")
             .mistake("not a MapLibre style, which has `\"version\": 8`"));
     }
+    refuse_slips(root, &KEYS)?;
     let defaults = root.key("state");
     let state: State =
         defaults.keys()?.map(|key| (key.into(), defaults.json[key]["default"].clone())).collect();
@@ -64,8 +93,11 @@ fn scene(root: &Node<'_>, address: &Address, fetch: &dyn Fetch) -> Read<Scene> {
     scene.terrain = terrain(&root.key("terrain"), &scene)?;
     scene.sky = sky(root.key("sky"), &state, &scene)?;
     if scene.renderers.iter().any(Renderer::needs_sprites) {
-        scene.sprites = sheets::read(&root.key("sprite"), address, fetch)?;
-        warn_of_missing_sprites(&scene);
+        let (sprites, has_all_sheets) = sheets::read(&root.key("sprite"), address, fetch)?;
+        scene.sprites = sprites;
+        if has_all_sheets {
+            warn_of_missing_sprites(&scene);
+        }
     }
     if root.key("layers").items()?.any(|layer| layer.json["type"] == "symbol") {
         scene.fonts.given = faces::read(&root.key("font-faces"), address, fetch)?;
@@ -79,7 +111,10 @@ fn scene(root: &Node<'_>, address: &Address, fetch: &dyn Fetch) -> Read<Scene> {
 
 fn camera(root: &Node<'_>) -> Read<PartialCamera> {
     let number = |key| Ok(root.key(key).get::<f64>()?.unwrap_or(0.0));
-    let [lon, lat] = root.key("center").get()?.unwrap_or([0.0; 2]);
+    let center = root.key("center").get()?.unwrap_or(vec![0.0; 2]);
+    let ([lon, lat] | [lon, lat, _]) = center[..] else {
+        return Err(root.key("center").mistake("expected [longitude, latitude]"));
+    };
     let camera = Camera {
         center: LonLat::new(lon, lat),
         zoom: number("zoom")?.clamp(0.0, Camera::MAX_ZOOM),
@@ -95,6 +130,7 @@ fn camera(root: &Node<'_>) -> Read<PartialCamera> {
 fn sources(all: &Node<'_>, address: &Address) -> Read<BTreeMap<String, Option<Source>>> {
     let source = |name: &str| {
         let node = all.key(name);
+        refuse_slips(&node, &source_keys::STYLE_KEYS)?;
         let source = Source::from_style(node.json, address).map_err(|error| node.mistake(error))?;
         let is_set = |key: &&str| !matches!(node.json[*key], Json::Null | Json::Bool(false));
         for key in ["cluster", "filter", "promoteId", "generateId"].into_iter().filter(is_set) {
@@ -106,8 +142,12 @@ fn sources(all: &Node<'_>, address: &Address) -> Read<BTreeMap<String, Option<So
 }
 
 fn add_layers(all: &Node<'_>, layers: &Layers<'_>, scene: &mut Scene) -> Read<()> {
+    let mut ids = BTreeSet::new();
     for layer in all.items()? {
         let (id, reference): (String, _) = (layer.need("id")?, layer.key("ref"));
+        if !ids.insert(id.clone()) {
+            return Err(layer.key("id").mistake(format!("there is already a layer `{id:.60}`")));
+        }
         let parent = match reference.get::<String>()? {
             Some(name) => (all.items()?.find(|other| other.json["id"] == name))
                 .ok_or_else(|| reference.mistake(format!("there is no layer `{name}`")))?,
@@ -151,6 +191,7 @@ fn terrain(node: &Node<'_>, scene: &Scene) -> Read<Option<Terrain>> {
     if !node.is_given() {
         return Ok(None);
     }
+    refuse_slips(node, &["source", "exaggeration"])?;
     let source: String = node.need("source")?;
     if scene.sources.get(&source).is_none_or(|source| source.kind != SourceKind::Elevation) {
         return Err(node

@@ -3,8 +3,10 @@
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value as Json};
 
+use super::lights;
 use super::node::{Mistake, Node, Read};
 use crate::geo::Camera;
+use crate::scene::expression::{Expression, Type};
 use crate::scene::keyword::Keyword;
 use crate::scene::{ExpressionError, Property, PropertyValue, Rules};
 
@@ -85,17 +87,22 @@ impl<'a> Section<'a> {
         name: &'static str,
         default: T,
     ) -> Read<Vec<Property<T>>> {
-        let whole = self.zoomed(name, default.clone());
-        let node = self.node.key(name);
-        let list = if node.json[0] == "literal" { &node.json[1] } else { node.json };
-        let item = |json| {
-            Property::parse(json, default.clone(), &Rules { interpolates: true, ..self.rules }).ok()
+        let mistake = match self.zoomed(name, default.clone()) {
+            Ok(single) => return Ok(vec![single]),
+            Err(mistake) => mistake,
         };
-        let items = list.as_array().and_then(|items| items.iter().map(item).collect());
-        match (whole, items.filter(|items: &Vec<_>| !items.is_empty())) {
-            (Err(_), Some(items)) => Ok(items),
-            (whole, _) => Ok(vec![whole?]),
+        let (node, rules) = (self.node.key(name), Rules { interpolates: true, ..self.rules });
+        if let Some(each) = lights::split(node.json, &default, &rules) {
+            return Ok(each);
         }
+        let list = if T::TYPE == Type::Color { Type::Colors } else { Type::Numbers };
+        let is_valid =
+            Expression::parse(node.json, list, &rules).is_ok_and(|it| !it.reads().feature());
+        Err(if is_valid {
+            node.unsupported("its list of lights is not written out")
+        } else {
+            mistake
+        })
     }
 
     /// A property that shapes geometry. It may differ by feature, and is otherwise fixed.
@@ -163,13 +170,18 @@ impl<'a> Section<'a> {
         let unknown = self.node.keys()?.filter(|key| !is_known(key));
         unknown
             .map(|key| match nearly(key, self.asked_for.iter().copied()) {
-                Some(meant) => Err(self
-                    .node
-                    .key(key)
-                    .mistake(format!("`{key}` is unknown; did you mean `{meant}`?"))),
+                Some(meant) => Err(slip(&self.node, key, meant)),
                 None => Ok(key.into()),
             })
             .collect()
+    }
+
+    /// Fails at a property that belongs in the layer's other section, which has this name.
+    pub(super) fn refuse_those_of(&self, other: &Self, name: &str) -> Read<()> {
+        let is_astray = |key: &&str| other.asked_for.contains(key) && !self.asked_for.contains(key);
+        self.node.keys()?.find(is_astray).map_or(Ok(()), |key| {
+            Err(self.node.key(key).mistake(format!("`{key}` belongs in `{name}`")))
+        })
     }
 
     fn read<T: PropertyValue>(
@@ -234,9 +246,27 @@ pub(super) fn in_expression(node: &Node<'_>, error: &ExpressionError) -> Mistake
     mistake.within(&error.path)
 }
 
-/// The known word that a word is a slip of.
+/// Fails at a key that is nearly a known one. Any other may be an editor's or a later specification's.
+pub(super) fn refuse_slips(node: &Node<'_>, known: &[&str]) -> Read<()> {
+    node.keys()?.filter(|key| !known.contains(key)).try_for_each(|key| {
+        nearly(key, known.iter().copied()).map_or(Ok(()), |meant| Err(slip(node, key, meant)))
+    })
+}
+
+fn slip(node: &Node<'_>, key: &str, meant: &str) -> Mistake {
+    node.key(key).mistake(format!("`{key}` is unknown; did you mean `{meant}`?"))
+}
+
+/// The known word that a word is a slip of. One with a whole part more, as `line-z-offset` has, is
+/// another word.
 pub(super) fn nearly<'a>(word: &str, known: impl Iterator<Item = &'a str>) -> Option<&'a str> {
     let similar = known.filter(|known| known.len().abs_diff(word.len()) <= 2);
+    let parts = || word.split('-').filter(|part| !part.is_empty());
+    let similar = similar.filter(|known| {
+        let own = known.split('-');
+        parts().count() <= own.clone().count()
+            || !own.clone().all(|it| parts().any(|part| part == it))
+    });
     let slips = similar.map(|known| (strsim::damerau_levenshtein(word, known), known));
     slips
         .min()

@@ -7,7 +7,7 @@ use reqwest::header::HeaderMap;
 use ring::digest::{Context, SHA256};
 use url::{Origin, Url};
 
-use crate::scene::Address;
+use crate::scene::{Address, Document};
 use crate::source::documents::MAX_DOCUMENT_BYTES;
 use crate::source::{MAX_TILE_BYTES, Priority, SourceError};
 
@@ -37,6 +37,10 @@ pub(in crate::source) struct Ask {
     pub(in crate::source) version: Option<String>,
     /// Whether the cache's copy is known to be out of date.
     pub(in crate::source) must_reload: bool,
+    /// What it must look like to be cached, if it is a whole document.
+    pub(in crate::source) expected: Document,
+    /// Whether it is not worth asking a server that is known to be slow.
+    pub(in crate::source) is_optional: bool,
 }
 
 impl Ask {

@@ -8,7 +8,7 @@ use url::Url;
 
 use super::ask::Credentials;
 use super::{Ask, Network, Reply, Role};
-use crate::scene::{Address, Headers, Source};
+use crate::scene::{Address, Document, Headers, Source};
 use crate::source::{Priority, SourceError};
 
 /// The network, and the headers that go to each server.
@@ -48,7 +48,17 @@ impl Link {
         let priority =
             if role == Role::Document { Priority::new(f32::MIN) } else { priority.clone() };
         let (url, credentials) = (parse(address)?, self.credentials.clone());
-        Ok(Ask { url, credentials, role, priority, range: None, version: None, must_reload: false })
+        Ok(Ask {
+            url,
+            credentials,
+            role,
+            priority,
+            range: None,
+            version: None,
+            must_reload: false,
+            expected: Document::Other,
+            is_optional: false,
+        })
     }
 
     /// One attempt, which callers that want the same thing share.
@@ -57,19 +67,15 @@ impl Link {
         let key = (ask.key(), ask.must_reload);
         let flight = self.network.clone().run(loader.clone().load(ask));
         let keep = |reply: &Reply| {
-            (role == Role::Elevation && reply.is_of(&version)).then_some(reply.body.len())
+            (role == Role::Elevation && reply.is_of(&version) && !reply.is_amiss)
+                .then_some(reply.body.len())
         };
         loader.flights.join(key, flight, keep).await
     }
 
     /// A whole file, or `None` if the server has no such thing.
-    pub(in crate::source) async fn get(
-        &self,
-        address: &Address,
-        role: Role,
-        priority: &Priority,
-    ) -> Result<Option<Bytes>, SourceError> {
-        let reply = self.send(self.ask(address, role, priority)?).await?;
+    pub(in crate::source) async fn get(&self, ask: Ask) -> Result<Option<Bytes>, SourceError> {
+        let reply = self.send(ask).await?;
         Ok((!reply.is_absent).then_some(reply.body))
     }
 }

@@ -1,16 +1,16 @@
 //! Answers a request from the disk cache, the server, or the cache after all.
 
 use std::sync::Arc;
-use std::time::SystemTime;
+use std::time::{Duration, Instant, SystemTime};
 
 use reqwest::Client;
 use tokio::sync::{OnceCell, Semaphore};
 use tokio_util::task::AbortOnDropHandle;
 
 use super::disk::Disk;
-use super::server::Servers;
+use super::server::{Server, Servers};
 use super::transfer::{self, Transfer};
-use super::{Ask, NetworkSettings, Reply, Role};
+use super::{Ask, NetworkSettings, Reply, Role, vet};
 use crate::source::flights::Flights;
 use crate::source::{Compression, InflateError, SourceError, blocking};
 
@@ -59,24 +59,39 @@ impl Loader {
                 Some(reply) => Ok(reply),
                 None => self.inflate(&ask, stale).await,
             },
+            None if ask.is_optional && self.server(&ask).is_slow() => {
+                Err(ask.error("the server is slow").passing(Duration::ZERO))
+            }
             stale => self.refresh(ask, stale).await,
         }
     }
 
-    /// `None` if the server fails or is slow.
+    fn server(&self, ask: &Ask) -> Arc<Server> {
+        self.servers.of(ask, self.settings.connections)
+    }
+
+    fn grace(&self) -> Duration {
+        self.settings.timeout.mul_f64(GRACE)
+    }
+
+    /// `None` if the server fails, is slow or sends something else.
     async fn try_refresh(self: &Arc<Self>, ask: &Ask, stale: &Reply) -> Option<Reply> {
         let refresh = self.clone().refresh(ask.clone(), Some(stale.clone()));
         let mut refresh = AbortOnDropHandle::new(tokio::spawn(refresh));
-        let grace = self.settings.timeout.mul_f64(GRACE);
-        if let Ok(outcome) = tokio::time::timeout(grace, &mut refresh).await {
-            return outcome.ok()?.ok();
+        // A start is a chain of requests, which must not each wait for a link that hangs.
+        let server = self.server(ask);
+        if !server.is_slow() {
+            match tokio::time::timeout(self.grace(), &mut refresh).await {
+                Ok(outcome) => return outcome.ok()?.ok().filter(|reply| !reply.is_amiss),
+                Err(_) => server.set_slow(true),
+            }
         }
         let permit = self.late_refreshes.clone().try_acquire_owned().ok()?;
         tokio::spawn(async move { drop((refresh.await, permit)) });
         None
     }
 
-    /// Asks the server, and stores its answer.
+    /// Asks the server, and stores its answer if that is what was asked for.
     async fn refresh(
         self: Arc<Self>,
         ask: Ask,
@@ -89,21 +104,26 @@ impl Loader {
         };
         let transfer = Transfer {
             client: self.client.get_or_try_init(new_client).await?,
-            server: &self.servers.of(&ask, self.settings.connections),
+            server: &self.server(&ask),
             ask: &ask,
             stale: stale.as_ref(),
             timeout: self.settings.timeout,
         };
+        let start = Instant::now();
         let reply = transfer.run().await?;
-        let plain = self.inflate(&ask, reply.clone()).await?;
-        if let Some(disk) = self.disk.clone().filter(|_| reply.is_of(&ask.version)) {
-            let write = move || {
-                disk.write(ask.key(), ask.role == Role::Document, &reply);
-                Ok(())
-            };
-            self.off_thread(write).await?;
+        if start.elapsed() < self.grace() {
+            transfer.server.set_slow(false);
         }
-        Ok(plain)
+        let mut plain = self.inflate(&ask, reply.clone()).await?;
+        let disk = self.disk.clone().filter(|_| reply.is_of(&ask.version));
+        self.off_thread(move || {
+            plain.is_amiss = !vet::is_as_asked(&ask, &plain)?;
+            if let Some(disk) = disk.filter(|_| !plain.is_amiss) {
+                disk.write(ask.key(), ask.role == Role::Document, &reply);
+            }
+            Ok(plain)
+        })
+        .await
     }
 
     /// Undoes the `Content-Encoding`. On a range it is only a label that a server has put on the
@@ -129,7 +149,7 @@ impl Loader {
                 Ok(_) => Ok(Reply { body: plain.into(), ..reply }),
                 // Where a reply states no length, this is the only sign that it was cut off.
                 Err(error @ InflateError::Damaged(..)) => {
-                    Err(ask.error(error).passing(Default::default()))
+                    Err(ask.error(error).passing(Duration::ZERO))
                 }
                 Err(error) => Err(ask.error(error)),
             }

@@ -1,7 +1,7 @@
 //! HTTP for a connection that comes and goes.
 //!
 //! ```text
-//! link -> shared flight -> disk cache -> the server's turnstile -> transfer
+//! link -> shared flight -> disk cache -> the server's turnstile -> transfer -> vetting
 //! ```
 //!
 //! All of it runs on a thread of its own, which starts with the first request. So a map of local
@@ -15,6 +15,7 @@ mod reply;
 mod server;
 mod settings;
 mod transfer;
+mod vet;
 
 use std::sync::{Arc, OnceLock, mpsc};
 

@@ -27,6 +27,9 @@ pub(in crate::source) struct Reply {
     pub(super) must_revalidate: bool,
     #[serde(skip)]
     pub(super) must_not_be_stored: bool,
+    /// Whether it is plainly not what was asked for. It neither enters nor changes the cache.
+    #[serde(skip)]
+    pub(super) is_amiss: bool,
     #[serde(skip)]
     pub(in crate::source) body: Bytes,
 }

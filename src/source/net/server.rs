@@ -1,5 +1,7 @@
-//! What is known of each server: how many requests are open, and whether to leave it alone.
+//! What is known of each server: how many requests are open, whether it is worth waiting for, and
+//! whether to leave it alone.
 
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
@@ -13,6 +15,7 @@ pub(super) struct Server {
     open_requests: Turnstile,
     /// Until when nothing is sent, and why.
     pause: Mutex<Option<(Instant, String)>>,
+    is_slow: AtomicBool,
 }
 
 #[derive(Default)]
@@ -20,12 +23,25 @@ pub(super) struct Servers(Mutex<HashMap<Origin, Arc<Server>>>);
 
 impl Servers {
     pub(super) fn of(&self, ask: &Ask, connections: usize) -> Arc<Server> {
-        let new = || Server { open_requests: Turnstile::new(connections), pause: Mutex::default() };
+        let new = || Server {
+            open_requests: Turnstile::new(connections),
+            pause: Mutex::default(),
+            is_slow: false.into(),
+        };
         locked(&self.0).entry(ask.url.origin()).or_insert_with(|| new().into()).clone()
     }
 }
 
 impl Server {
+    /// Whether it has kept a stale copy waiting in vain, and has not answered in time since.
+    pub(super) fn is_slow(&self) -> bool {
+        self.is_slow.load(Ordering::Relaxed)
+    }
+
+    pub(super) fn set_slow(&self, is_slow: bool) {
+        self.is_slow.store(is_slow, Ordering::Relaxed);
+    }
+
     /// Waits for a request's turn. In a pause it fails at once, so that a stale copy or a parent
     /// can be shown.
     pub(super) async fn admit(&self, ask: &Ask) -> Result<Pass, SourceError> {

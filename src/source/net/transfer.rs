@@ -91,12 +91,6 @@ impl Transfer<'_> {
             _ if reply.is_absent => _ = self.body(response).await,
             _ => {}
         }
-        // Nothing that a map is made of starts so, but a hotspot's login page does.
-        let start = reply.body.trim_ascii_start().get(..5).unwrap_or_default();
-        if status != 206 && [b"<!doc", b"<html"].iter().any(|tag| start.eq_ignore_ascii_case(*tag))
-        {
-            return Err(self.passing("the server sent a web page instead"));
-        }
         Ok(reply)
     }
 
