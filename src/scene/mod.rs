@@ -61,7 +61,7 @@ pub use provider::{Provider, TileProvider, TileRequest};
 pub use raster::{Raster, Resampling};
 pub use renderer::{Anchor, Conventions, Renderer, Shape};
 pub use secrets::Headers;
-pub(crate) use secrets::without_keys;
+pub(crate) use secrets::{without_keys, without_query};
 pub use shader::{Shader, ShaderCode, Uniform, Uniforms};
 pub use sky::Sky;
 pub use source::{Altitude, Encoding, Scheme, Source, SourceKind};

@@ -67,7 +67,7 @@ pub(crate) fn without_keys(credit: &str, source: &Source, more: &str) -> String 
     let ends_link = |c: char| is_boundary(c) || "<>#".contains(c);
     let clean = |word: &str| {
         let (link, end) = word.split_at(word.trim_end_matches(ends_link).len());
-        let (path, query) = link.split_at(query_at(link).unwrap_or(link.len()));
+        let (path, query) = link.split_at(without_query(link).len());
         let mut clean = path.to_owned();
         let user = user_info(path);
         clean.replace_range(user.start..user.end + usize::from(!user.is_empty()), "");
@@ -79,6 +79,11 @@ pub(crate) fn without_keys(credit: &str, source: &Source, more: &str) -> String 
         clean + end
     };
     credit.split_inclusive(ends_link).map(clean).collect()
+}
+
+/// A place up to its query. Even a path may have one, if it is a URL that was mistyped.
+pub(crate) fn without_query(place: &str) -> &str {
+    &place[..query_at(place).unwrap_or(place.len())]
 }
 
 /// Where the `?` is, if the text has what looks like a query.

@@ -2,6 +2,8 @@
 
 use std::time::{Duration, Instant};
 
+use crate::scene::without_query;
+
 /// The first wait after a failure. Each is twice the one before.
 const FIRST_WAIT: Duration = Duration::from_millis(250);
 const LONGEST_WAIT: Duration = Duration::from_secs(8);
@@ -22,7 +24,8 @@ pub struct SourceError {
 
 impl SourceError {
     pub(crate) fn new(place: impl ToString, cause: impl ToString) -> Self {
-        Self { place: place.to_string(), cause: cause.to_string(), retry_after: None }
+        let place = without_query(&place.to_string()).into();
+        Self { place, cause: cause.to_string(), retry_after: None }
     }
 
     /// Marks a failure that may be over after `wait`.

@@ -97,6 +97,7 @@ fn no_message_and_no_debug_output_shows_a_key() {
         .map(|path| scene(format!("url = '{}'\n{headers}", url(path))));
     let mistaken = [
         format!("url = '{}", url("unclosed")),
+        format!("url = 'http:/one-slash/a?key={KEY}'"),
         format!("tiles = '{}'", url("not-a-list")),
         format!("tiles = 'http://a/{{z}}?b=c d&key={KEY}'"),
         format!("url = 'a.pmtiles'\nheaders = '{KEY}'"),
