@@ -49,7 +49,7 @@ mod map;
 mod host;
 
 pub use ash;
-pub use frame::{PlacedLabel, TileCounts};
+pub use frame::{MarkerId, PlacedLabel, TileCounts};
 #[doc(inline)]
 pub use geo::{Camera, CameraError, LonLat, TileId, Viewport};
 pub use gpu::{DrawCounts, Frame, GpuError, HostDevice, Target, TargetUse};
@@ -73,5 +73,7 @@ pub use scene::{
 pub use scene::{ExpressionError, ImageName, Property, PropertyValue, Rules};
 #[doc(inline)]
 pub use scene::{FontFace, FontSource, FontSources};
+#[doc(inline)]
+pub use scene::{Marker, MarkerImage, MarkerText};
 #[doc(inline)]
 pub use source::{Network, NetworkSettings, SourceError};

@@ -22,7 +22,8 @@ mod survey;
 mod terrain;
 mod tiles;
 
-pub use labels::{GLYPH_ATLAS_PX, GlyphAtlas, GlyphUpload, LabelVertex, PlacedLabel};
+pub use labels::{ATLAS_PX, GlyphAtlas, GlyphUpload, LabelVertex, PlacedLabel};
+pub use labels::{ImageUpload, MarkerId, Markers};
 pub use plan::{Canvas, FramePlan, Op, Style, UNIFORM_BYTES};
 pub use planner::Planner;
 pub use program::{Attribute, Input, Mode, Program, Technique};

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{GlyphUpload, Handle, LabelVertex};
+use super::{GlyphUpload, Handle, ImageUpload, LabelVertex};
 use crate::shaders::{Backdrop, Grid, Placement};
 
 /// The size of each block of uniforms, which is also a multiple of any device's alignment.
@@ -19,10 +19,12 @@ pub struct FramePlan {
     pub drape_count: usize,
     /// The uniforms of all styles.
     pub blocks: Blocks,
-    /// The quads of all labels.
+    /// The quads of all labels and markers.
     pub labels: Vec<LabelVertex>,
     /// The glyphs that they need and that the atlas does not have yet.
     pub new_glyphs: Vec<GlyphUpload>,
+    /// The same for the images of markers.
+    pub new_images: Vec<ImageUpload>,
     /// The drapes that are out of date, by number, each with its new content.
     pub drapes: Vec<(usize, Canvas)>,
     /// The content of the target.
@@ -104,6 +106,8 @@ pub enum Op {
         /// Whether their image is the glyph atlas, rather than the style's texture.
         are_glyphs: bool,
     },
+    /// Draws the quads of markers, from the style's texture and both atlases.
+    Markers(Range<u32>),
     /// Draws a skirted grid.
     Grid {
         /// Where it lies, and its size.

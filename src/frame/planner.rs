@@ -3,7 +3,9 @@
 
 use std::time::Duration;
 
-use super::labels::{Board, GlyphAtlas, PlacedLabel};
+use glam::Vec2;
+
+use super::labels::{Board, GlyphAtlas, MarkerId, Markers, PlacedLabel};
 use super::plan::FramePlan;
 use super::survey::{Outlook, Survey};
 use super::terrain::{DrapeLimits, Drapes, Footing, Landscape, Morphs, Stance};
@@ -106,6 +108,11 @@ impl Planner {
         self.board.placed(program)
     }
 
+    /// The markers of the last frame that come within a radius of a point, topmost first.
+    pub fn markers_at(&self, px: Vec2, radius_px: f32) -> impl Iterator<Item = MarkerId> {
+        self.board.markers.at(px, radius_px)
+    }
+
     /// Lets go of every tile.
     pub fn close(self, cache: &mut Cache) {
         cache.release(&self.held);
@@ -126,13 +133,13 @@ impl Planner {
         program: &Program,
         cache: &mut Cache,
         pipeline: &mut Pipeline,
-        atlas: &mut GlyphAtlas,
+        shared: (&mut GlyphAtlas, &mut Markers),
         now: Duration,
     ) -> FramePlan {
         let mut demand = Demand::new(cache);
         let stance = Stance::new(program, &self.camera, &self.viewport, &self.footing, &mut demand);
         let survey = Survey::new(self.outlook(program, now), &stance, &self.morphs, &mut demand);
-        let (plan, morphs) = survey.into_plan(&mut self.drapes, &mut self.board, atlas);
+        let (plan, morphs) = survey.into_plan(&mut self.drapes, &mut self.board, shared);
         self.drawn_from = Some(self.camera);
         (self.footing, self.morphs, self.is_still) = (stance.footing.clone(), morphs, false);
         self.hold(demand.finish(), cache, pipeline);

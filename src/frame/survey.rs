@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::atmosphere::Atmosphere;
-use super::labels::{Board, GlyphAtlas, Lettered, Round, Sight};
+use super::labels::{Board, GlyphAtlas, Lettered, Markers, Round, Sight};
 use super::look::Look;
 use super::meshes::Lens;
 use super::plan::{Blocks, Canvas, FramePlan, Op};
@@ -105,7 +105,7 @@ impl<'a> Survey<'a> {
         self,
         drapes: &mut Drapes,
         board: &mut Board,
-        atlas: &mut GlyphAtlas,
+        (atlas, markers): (&mut GlyphAtlas, &mut Markers),
     ) -> (FramePlan, Morphs) {
         let Outlook { program, camera, size_px, pixel_ratio, limits, now, is_at_rest } =
             self.outlook;
@@ -120,9 +120,16 @@ impl<'a> Survey<'a> {
         };
         let grids = self.patches.into_grids(drapes);
         let sight = Sight::new(self.stance, camera.zoom, Relief::new(&self.morphs, self.stance));
+        let center_x = camera.center.to_world().x.rem_euclid(1.0);
+        board.markers.place(markers, &sight, air.map, (center_x, pixel_ratio > 1.0));
         board.place(program, &self.rounds, &sight, now);
-        let labels =
-            Lettered::new(board, &self.rounds, &sight, atlas, (pixel_ratio as f32, is_at_rest));
+        let labels = Lettered::new(
+            board,
+            &self.rounds,
+            &sight,
+            (atlas, markers),
+            (pixel_ratio as f32, is_at_rest),
+        );
 
         let mut target = Canvas::default();
         let ops = &mut target.ops;
@@ -154,6 +161,7 @@ impl<'a> Survey<'a> {
                 ops,
             );
         }
+        labels.draw_markers(program, look, ops);
 
         let plan = FramePlan {
             size_px,
@@ -162,6 +170,7 @@ impl<'a> Survey<'a> {
             blocks: self.blocks,
             labels: labels.vertices,
             new_glyphs: labels.new_glyphs,
+            new_images: labels.new_images,
             drapes: redrawn,
             target,
         };

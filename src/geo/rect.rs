@@ -39,6 +39,11 @@ impl Rect {
         self.min.cmple(other.min).all() && other.max.cmple(self.max).all()
     }
 
+    /// How far a point lies outside.
+    pub fn distance(self, point: Vec2) -> f32 {
+        (self.min - point).max(point - self.max).max(Vec2::ZERO).length()
+    }
+
     /// Whether the two boxes share a point.
     pub fn touches(self, other: Self) -> bool {
         self.min.cmple(other.max).all() && other.min.cmple(self.max).all()

@@ -7,7 +7,7 @@ use super::commands::{Commands, DrawCounts, Use};
 use super::descriptors::Descriptors;
 use super::drape::Drapes;
 use super::draw::Painter;
-use super::glyphs::{Glyphs, Staged};
+use super::glyphs::Glyphs;
 use super::grids::Grids;
 use super::pipelines::Pipelines;
 use super::render_pass::RenderPass;
@@ -117,12 +117,12 @@ impl Backend {
         )?;
 
         let has_labels = !plan.labels.is_empty();
-        let staged = has_labels
-            .then(|| Staged::new(&plan.labels, &plan.new_glyphs, &mut self.arena))
-            .transpose()?;
         if has_labels && self.glyphs.is_none() {
             self.glyphs = Some(Glyphs::new(&self.resident.maker, &mut self.arena)?);
         }
+        let staged = (self.glyphs.as_mut().filter(|_| has_labels))
+            .map(|glyphs| glyphs.stage(plan, &self.resident.maker, &mut self.arena))
+            .transpose()?;
 
         let mut commands =
             Commands::new(self.context.device(), frame, *self.descriptors.pipeline_layout);

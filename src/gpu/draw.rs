@@ -92,8 +92,15 @@ impl Painter<'_> {
                     Op::Labels { quads, are_glyphs } => {
                         let Some((glyphs, staged)) = self.labels else { continue };
                         if *are_glyphs {
-                            bound.image(commands, 1, glyphs.set.handle);
+                            bound.image(commands, 1, glyphs.atlas.set.handle);
                         }
+                        glyphs.draw(staged, quads.clone(), commands);
+                    }
+                    Op::Markers(quads) => {
+                        let Some((glyphs, staged)) = self.labels else { continue };
+                        let images = glyphs.images.as_ref().unwrap_or(&glyphs.atlas);
+                        bound.image(commands, 2, glyphs.atlas.set.handle);
+                        bound.image(commands, 3, images.set.handle);
                         glyphs.draw(staged, quads.clone(), commands);
                     }
                     Op::Grid { grid, drape, heights } => {

@@ -15,7 +15,7 @@ pub fn check(file: &SceneFile, network: &Network) -> Vec<SceneError> {
         Err(error) => return vec![error],
     };
     let mut problems = missing_data(&scene, network);
-    problems.extend(Program::new(scene, &Program::default()).err());
+    problems.extend(Program::new(scene, &Program::default(), false).err());
     problems.into_iter().map(|problem| file.locate(problem)).collect()
 }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
 use super::{Error, FrameReport, Settings, Stats};
-use crate::frame::{Cache, GlyphAtlas, PlacedLabel, Planner, Program};
+use crate::frame::{Cache, GlyphAtlas, Markers, PlacedLabel, Planner, Program};
 use crate::geo::{Camera, LonLat, Rect, Viewport};
 use crate::gpu::{Backend, Frame, HostDevice, ViewImages};
 use crate::pipeline::{Event, Outcome, Pipeline, TileKey};
@@ -28,8 +28,9 @@ const NOT_ATTACHED: Error = Error::Usage("the engine has not been attached to a 
 /// Views share the engine's tiles. No call reads a file, tessellates or waits for another thread,
 /// except those that say that they block.
 pub struct Engine {
-    // Dropping the cache first cancels the requests, so the threads end soon.
+    // Dropping these two first cancels the requests, so the threads end soon.
     cache: Cache,
+    pub(super) markers: Markers,
     pipeline: Pipeline,
     views: BTreeMap<ViewId, View>,
     backend: Option<Backend>,
@@ -60,6 +61,7 @@ impl Engine {
             settings,
             uploaded_bytes: 0,
             glyphs: GlyphAtlas::default(),
+            markers: Markers::default(),
             time: None,
             started: Instant::now(),
             stalled_since: None,
@@ -81,7 +83,7 @@ impl Engine {
 
     /// The scene, as it was last set.
     pub fn scene(&self) -> &Scene {
-        &self.next_program.as_ref().unwrap_or(&self.program).scene
+        &self.newest_program().scene
     }
 
     /// Replaces the scene. If it has a mistake, the old one stays.
@@ -92,7 +94,7 @@ impl Engine {
     /// unless only hidden renderers read it.
     pub fn set_scene(&mut self, scene: Scene) -> Result<(), Error> {
         self.next_program =
-            Some(Program::new(scene, self.next_program.as_ref().unwrap_or(&self.program))?);
+            Some(Program::new(scene, self.newest_program(), !self.markers.is_empty())?);
         self.switch_program(false)
     }
 
@@ -174,16 +176,17 @@ impl Engine {
         Ok(())
     }
 
-    /// Does a frame's work on tiles without drawing, and returns whether the view has them all.
+    /// Does a frame's work on tiles without drawing, and returns whether the view has them all,
+    /// and the markers their words.
     /// Called before [`Engine::attach`], it lets tiles load while Vulkan starts. The GPU memory
     /// of evicted tiles is only freed by [`Engine::record`], which learns what has completed.
     pub fn update(&mut self, view: ViewId) -> Result<bool, Error> {
         self.receive()?;
         let planner = &mut self.views.get_mut(&view).ok_or(NO_SUCH_VIEW)?.planner;
         planner.request(&self.program, &mut self.cache, &mut self.pipeline);
-        let has_all_tiles = planner.has_all_tiles();
+        let has_all = planner.has_all_tiles() && self.markers.are_ready();
         self.evict();
-        Ok(has_all_tiles)
+        Ok(has_all)
     }
 
     /// Blocks until the view has all its tiles. Its next frame is then the settled picture, with
@@ -214,13 +217,20 @@ impl Engine {
         let backend = self.backend.as_mut().ok_or(NOT_ATTACHED)?;
         let View { planner, images } = self.views.get_mut(&view).ok_or(NO_SUCH_VIEW)?;
         let now = self.time.unwrap_or_else(|| self.started.elapsed());
-        let plan =
-            planner.plan(&self.program, &mut self.cache, &mut self.pipeline, &mut self.glyphs, now);
+        let plan = planner.plan(
+            &self.program,
+            &mut self.cache,
+            &mut self.pipeline,
+            (&mut self.glyphs, &mut self.markers),
+            now,
+        );
         let drawn = backend.record(&plan, images, frame).inspect_err(|_| {
             planner.forget_drapes();
             self.glyphs = GlyphAtlas::default();
+            self.markers.forget_uploads();
         })?;
-        let is_complete = planner.is_settled() && self.next_program.is_none();
+        let is_complete =
+            planner.is_settled() && self.next_program.is_none() && self.markers.are_ready();
         self.evict();
         Ok(FrameReport { is_complete, uploaded_bytes, drawn })
     }
@@ -286,7 +296,11 @@ impl Engine {
         }
     }
 
-    fn planner(&self, view: ViewId) -> Result<&Planner, Error> {
+    pub(super) fn newest_program(&self) -> &Program {
+        self.next_program.as_ref().unwrap_or(&self.program)
+    }
+
+    pub(super) fn planner(&self, view: ViewId) -> Result<&Planner, Error> {
         Ok(&self.views.get(&view).ok_or(NO_SUCH_VIEW)?.planner)
     }
 
@@ -296,6 +310,7 @@ impl Engine {
         if self.backend.as_mut().map_or(Ok(true), |backend| backend.take(&next, blocks))? {
             self.cache.follow(&next, &self.pipeline);
             self.cache.feeds.mark_needed(&next.scene);
+            self.markers.follow(&next);
             self.program = next;
         } else {
             self.next_program = Some(next);
@@ -309,6 +324,7 @@ impl Engine {
         while let Some(event) = self.pipeline.poll() {
             self.take(event);
         }
+        self.markers.request(&self.pipeline);
         self.cache.feeds.check()?;
         let Some(backend) = &mut self.backend else { return Ok(0) };
         let budget = self.settings.upload_bytes_per_frame;
@@ -331,6 +347,7 @@ impl Engine {
         self.stalled_since.take_if(|_| !matches!(event, Event::Delayed));
         match event {
             Event::Delayed => {}
+            Event::Shaped(number, texts) => self.markers.shaped(number, texts),
             Event::Opened(number, outcome) => self.cache.opened(number, outcome, &self.pipeline),
             Event::Finished(key @ TileKey { source, tile }, version, outcome) => {
                 let problem = match &outcome {

@@ -6,6 +6,8 @@ mod engine;
 mod error;
 mod inspect;
 mod load;
+mod markers;
+mod pick;
 mod settings;
 mod stats;
 

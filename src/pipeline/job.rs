@@ -9,6 +9,7 @@ use super::Supply;
 use crate::geo::TileId;
 use crate::source::{Delay, Pass, Priority, SourceError, TileSource, locked};
 use crate::stage::{TerrainTile, TileImage, TileMeshes};
+use crate::text::Text;
 
 /// The caller's name for a source.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -49,6 +50,8 @@ pub enum Event {
     Opened(u64, Result<TileSource, SourceError>),
     /// A tile has ended. The number is the version of the [`Supply`] that it came from.
     Finished(TileKey, u64, Outcome),
+    /// The phrases that were sent with this number have been shaped. A blank one has no text.
+    Shaped(u64, Vec<Option<Arc<Text>>>),
     /// Some [`Ticket::delay`] has changed.
     Delayed,
 }

@@ -13,6 +13,7 @@
 //! until the request is cancelled.
 
 mod job;
+mod phrases;
 mod queues;
 mod scheduler;
 mod supply;
@@ -26,11 +27,13 @@ use tokio::sync::mpsc;
 
 use self::job::Request;
 pub use self::job::{Event, Outcome, SourceId, Ticket, TileKey};
+pub use self::phrases::Phrase;
 use self::queues::Queues;
 use self::scheduler::Order;
 pub use self::supply::{Supply, Work};
 use crate::scene::Source;
 use crate::source::{Network, Turnstile};
+use crate::text::Fonts;
 
 /// Enough that a worker always finds its next tile already fetched.
 const TILES_PER_WORKER: usize = 2;
@@ -76,6 +79,14 @@ impl Pipeline {
     pub fn open(&self, number: u64, source: Source, network: Network) -> Ticket {
         let ticket = Ticket::new(0.0);
         self.send(Order::Open(number, source.into(), network, ticket.0.clone()));
+        ticket
+    }
+
+    /// Has phrases shaped. An [`Event::Shaped`] with this number follows, unless the ticket is
+    /// dropped.
+    pub fn shape(&self, number: u64, phrases: Vec<Arc<Phrase>>, fonts: Arc<Fonts>) -> Ticket {
+        let ticket = Ticket::new(0.0);
+        self.send(Order::Shape(number, phrases, fonts, ticket.0.clone()));
         ticket
     }
 

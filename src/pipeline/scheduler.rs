@@ -10,13 +10,16 @@ use tokio::sync::mpsc;
 use tracing::Instrument;
 
 use super::job::{Event, Job, Outcome, Request, Stub};
+use super::phrases::{self, Phrase};
 use super::queues::{Queues, Step};
 use crate::scene::Source;
 use crate::source::{Network, SourceError, TileSource, Turnstile, persevere};
+use crate::text::Fonts;
 
 pub(super) enum Order {
     Open(u64, Box<Source>, Network, Arc<Stub>),
     Load(Vec<Request>),
+    Shape(u64, Vec<Arc<Phrase>>, Arc<Fonts>, Arc<Stub>),
 }
 
 pub(super) struct Scheduler {
@@ -36,6 +39,13 @@ impl Scheduler {
             match order {
                 Order::Open(number, source, network, stub) => {
                     stub.spawn(scheduler.clone().open(number, source, network, stub.clone()));
+                }
+                Order::Shape(number, phrases, fonts, stub) => {
+                    let report = scheduler.report.clone();
+                    tokio::task::spawn_blocking(move || {
+                        _ = report
+                            .send(Event::Shaped(number, phrases::shape(&phrases, &fonts, &stub)));
+                    });
                 }
                 Order::Load(requests) => {
                     // The first ones find room without standing in line.

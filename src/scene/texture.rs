@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::SceneError;
 
 /// An RGBA image. Clones share their pixels.
-#[derive(Clone, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Texture(Arc<Pixels>);
 
 #[derive(PartialEq, Eq)]
@@ -79,6 +79,12 @@ impl Texture {
 
     pub(crate) fn is_opaque(&self) -> bool {
         self.0.is_opaque
+    }
+}
+
+impl std::hash::Hash for Pixels {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        state.write(self.rgba.as_flattened());
     }
 }
 

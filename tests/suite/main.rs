@@ -19,6 +19,7 @@ mod http_faults;
 mod http_secrets;
 mod http_styles;
 mod live;
+mod markers;
 mod materials;
 mod palette;
 mod properties;

@@ -7,8 +7,8 @@ use foldhash::HashMap;
 
 use crate::text::GlyphImage;
 
-/// The width and height of the atlas, which has room for about 1,500 Chinese characters.
-pub const GLYPH_ATLAS_PX: u32 = 2048;
+/// The width and height of an atlas. That of glyphs has room for about 1,500 Chinese characters.
+pub const ATLAS_PX: u32 = 2048;
 
 /// A glyph that is new to the atlas, and its top left there.
 pub type GlyphUpload = (Arc<GlyphImage>, [u16; 2]);
@@ -23,8 +23,7 @@ pub struct GlyphAtlas {
 
 impl Default for GlyphAtlas {
     fn default() -> Self {
-        let shelves =
-            BucketedAtlasAllocator::new(size2(GLYPH_ATLAS_PX as i32, GLYPH_ATLAS_PX as i32));
+        let shelves = BucketedAtlasAllocator::new(size2(ATLAS_PX as i32, ATLAS_PX as i32));
         Self { shelves, corners: HashMap::default(), uploads: Vec::new(), is_full: false }
     }
 }

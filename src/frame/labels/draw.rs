@@ -1,9 +1,10 @@
-//! The quads of a frame's labels, and the draws of each renderer's.
+//! The quads of a frame's labels and markers, and their draws.
 
 use std::ops::Range;
 
 use super::atlas::{GlyphAtlas, GlyphUpload};
 use super::ink::Half;
+use super::markers::{ImageUpload, Markers};
 use super::placement::Board;
 use super::quads::{LabelVertex, QuadWriter};
 use super::round::Round;
@@ -25,7 +26,9 @@ struct Run {
 pub(in crate::frame) struct Lettered {
     pub(in crate::frame) vertices: Vec<LabelVertex>,
     pub(in crate::frame) new_glyphs: Vec<GlyphUpload>,
+    pub(in crate::frame) new_images: Vec<ImageUpload>,
     runs: Vec<Run>,
+    marker_quads: Range<u32>,
 }
 
 impl Lettered {
@@ -34,10 +37,10 @@ impl Lettered {
         board: &Board,
         rounds: &[Round<'_>],
         sight: &Sight<'_>,
-        atlas: &mut GlyphAtlas,
+        (atlas, markers): (&mut GlyphAtlas, &mut Markers),
         (pixel_ratio, snaps): (f32, bool),
     ) -> Self {
-        let ((vertices, runs), new_glyphs) = atlas.fill(|atlas| {
+        let ((vertices, runs, marker_quads), new_glyphs) = atlas.fill(|atlas| {
             let mut writer =
                 QuadWriter { vertices: Vec::new(), atlas, pixel_ratio, snaps, has_halos: false };
             let mut runs = Vec::new();
@@ -57,9 +60,27 @@ impl Lettered {
                     has_halos,
                 }));
             }
-            (writer.vertices, runs)
+            let start = writer.vertices.len() as u32 / 4;
+            board.markers.write(markers, &mut writer);
+            let marker_quads = start..writer.vertices.len() as u32 / 4;
+            (writer.vertices, runs, marker_quads)
         });
-        Self { vertices, new_glyphs, runs }
+        let new_images = if marker_quads.is_empty() { Vec::new() } else { markers.take_uploads() };
+        Self { vertices, new_glyphs, new_images, runs, marker_quads }
+    }
+
+    /// Appends the draw of all markers.
+    pub(in crate::frame) fn draw_markers(
+        &self,
+        program: &Program,
+        look: &Look<'_>,
+        ops: &mut Vec<Op>,
+    ) {
+        if let Some(technique) = program.fixtures.markers.filter(|_| !self.marker_quads.is_empty())
+        {
+            let style = Style { texture: program.fixtures.icons, ..look.fixture(technique) };
+            ops.extend([Op::Style(style), Op::Markers(self.marker_quads.clone())]);
+        }
     }
 
     /// The passes that have anything to draw, in order.

@@ -15,6 +15,7 @@ use glam::Vec2;
 use super::collision::Taken;
 use super::ink::Half;
 use super::layout::{Layout, Pose};
+use super::markers::Shown;
 use super::path::Path;
 use super::quads::QuadWriter;
 use super::room::Room;
@@ -91,6 +92,8 @@ pub(in crate::frame) struct Board {
     by_key: HashMap<u64, usize>,
     /// Boxes that the host keeps for itself.
     pub(in crate::frame) kept_clear: Vec<Rect>,
+    /// The markers of this frame, which labels give way to.
+    pub(in crate::frame) markers: Shown,
     /// When the last frame was, and where its eye was. `None` if the next has no past.
     last: Option<(Duration, f64)>,
     generation: u64,
@@ -140,6 +143,7 @@ impl Board {
 
         self.taken.start(sight.area);
         self.taken.take(&self.kept_clear);
+        self.markers.boxes().for_each(|rect| self.taken.take(&[rect]));
         self.boxes.clear();
         let mut known: Vec<_> = (0..self.entries.len()).collect();
         known.sort_by_key(|&index| self.entries[index].pass);

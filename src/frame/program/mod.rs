@@ -94,6 +94,8 @@ pub(super) struct Fixtures {
     pub(super) overlay: [[usize; 2]; 2],
     /// For words and for sprites: the halo and the fill.
     pub(super) labels: [[usize; 2]; 2],
+    /// `None` if the scene has no labels and there were no markers.
+    pub(super) markers: Option<usize>,
     /// The texture of sprites.
     pub(super) icons: Option<usize>,
 }
@@ -119,8 +121,8 @@ pub struct Program {
     /// What each of `textures` was made from.
     originals: Vec<(Texture, Blend)>,
     shaders: Vec<Arc<UserShader>>,
-    /// The scene's fonts, once a renderer needs them.
-    fonts: Option<Arc<Fonts>>,
+    /// The scene's fonts, once a renderer or a marker needs them.
+    pub(super) fonts: Option<Arc<Fonts>>,
 }
 
 /// The same name for the same kind of work is the same source in every scene, so its tiles outlive
@@ -140,11 +142,11 @@ fn index_of<T: PartialEq>(list: &mut Vec<T>, item: T) -> usize {
 
 impl Program {
     /// Checks and arranges a scene. Whatever `previous` has worked out already is taken from there.
-    pub fn new(scene: Scene, previous: &Self) -> Result<Self, SceneError> {
+    pub fn new(scene: Scene, previous: &Self, has_markers: bool) -> Result<Self, SceneError> {
         scene.validate()?;
         let mut program = Self { scene, ..Self::default() };
         program.add_passes(previous)?;
-        program.add_labels(previous);
+        program.add_labels(previous, has_markers);
         program.add_terrain(previous);
         program.fixtures.backdrop = program.technique(Technique::quad(
             shaders::SKY_VERTEX,
@@ -165,6 +167,11 @@ impl Program {
             && program.passes.iter().zip(&previous.passes).all(means_the_same);
         program.generation = previous.generation + u64::from(!is_same);
         Ok(program)
+    }
+
+    /// Whether it has what markers are drawn with.
+    pub fn draws_markers(&self) -> bool {
+        self.fixtures.markers.is_some()
     }
 
     fn technique(&mut self, technique: Technique) -> usize {
@@ -303,7 +310,7 @@ impl Program {
             .clone()
     }
 
-    fn add_labels(&mut self, previous: &Self) {
+    fn add_labels(&mut self, previous: &Self, has_markers: bool) {
         for pass in self.passes.iter_mut().filter(|pass| pass.label().is_some()) {
             pass.inks = slots::of(&pass.renderer, Role::Color, &self.scene.sprites);
             for slot in &mut pass.inks {
@@ -314,6 +321,11 @@ impl Program {
             self.fixtures.labels = [shaders::LABEL_GLYPH, shaders::LABEL_ICON].map(|fragment| {
                 Technique::labels(&fragment).map(|technique| self.technique(technique))
             });
+        }
+        // A map with labels is ready for markers, so that the first one shows at once.
+        if has_markers || self.fonts.is_some() {
+            self.fonts(previous);
+            self.fixtures.markers = Some(self.technique(Technique::markers()));
             let sprites = self.scene.sprites.atlas().cloned();
             self.fixtures.icons =
                 sprites.map(|atlas| self.image(atlas, Blend::Automatic, previous));

@@ -156,6 +156,11 @@ impl Technique {
         })
     }
 
+    pub(super) fn markers() -> Self {
+        let [_, fill] = Self::labels(&shaders::LABEL_MARKER);
+        Self { vertex: shaders::LABEL_MARKER_VERTEX, ..fill }
+    }
+
     /// For settled grids, and for the others.
     pub(super) fn grids(fragment: &Entry, mode: Mode) -> [Self; 2] {
         [shaders::TERRAIN_SETTLED_VERTEX, shaders::TERRAIN_VERTEX].map(|vertex| Self {
