@@ -1,17 +1,23 @@
 //! Warm 1920x720 frames, finished on the device and read back: each renderer alone, and Chamonix
-//! on terrain beside the same view flat.
+//! on terrain beside the same view flat. Also the placement of labels.
 //!
 //! `HAIRPIN_TEST_DATA=DIR cargo bench --bench frames`
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
 
 use criterion::measurement::WallTime;
 use criterion::{BenchmarkGroup, Criterion, SamplingMode};
 use hairpin::{
     Building, Camera, Color, Device, Encoding, Engine, Length, LonLat, Material, Offscreen,
-    Palette, Preset, Renderer, Scene, Sky, Source, Stroke, Style, Terrain, Viewport,
+    Palette, Preset, Renderer, Scene, Shape, Sky, Source, Stroke, Style, Terrain, Viewport,
 };
+use tracing::{Id, Metadata, Subscriber};
+use tracing_subscriber::layer::{Context, SubscriberExt};
+use tracing_subscriber::{Layer, Registry};
 
+const PARIS: Camera =
+    Camera { center: LonLat::new(2.325, 48.873), zoom: 15.3, pitch: 0.0, bearing: 0.0 };
 const SAN_FRANCISCO: Camera =
     Camera { center: LonLat::new(-122.415, 37.779), zoom: 15.35, pitch: 60.0, bearing: 45.0 };
 const CHAMONIX: Camera =
@@ -99,10 +105,68 @@ fn terrain(criterion: &mut Criterion, device: &Arc<Device>) {
     }
 }
 
+/// Adds up the time that is spent in the span of label placement.
+#[derive(Clone, Default)]
+struct PlacementTimer(Arc<Mutex<(Option<Instant>, Duration)>>);
+
+impl<S: Subscriber> Layer<S> for PlacementTimer {
+    fn enabled(&self, metadata: &Metadata<'_>, _: Context<'_, S>) -> bool {
+        metadata.name() == "place labels"
+    }
+
+    fn on_enter(&self, _: &Id, _: Context<'_, S>) {
+        self.0.lock().unwrap().0 = Some(Instant::now());
+    }
+
+    fn on_exit(&self, _: &Id, _: Context<'_, S>) {
+        let (entered, total) = &mut *self.0.lock().unwrap();
+        *total += entered.take().unwrap().elapsed();
+    }
+}
+
+/// The host thread's time to place one frame's labels: from nothing, and with those of the frame
+/// before as the map turns. Nothing else is drawn, which only shortens the wait between samples.
+fn placement(criterion: &mut Criterion, device: &Arc<Device>) {
+    let timer = PlacementTimer::default();
+    let _timing = tracing::subscriber::set_default(Registry::default().with(timer.clone()));
+    let mut group = criterion.benchmark_group("label placement");
+    group
+        .sampling_mode(SamplingMode::Flat)
+        .warm_up_time(Duration::from_millis(50))
+        .measurement_time(Duration::from_millis(200));
+    for (name, camera) in
+        [("paris", PARIS), ("san-francisco", SAN_FRANCISCO), ("chamonix-terrain", CHAMONIX)]
+    {
+        let mut scene = Scene::load(data(&format!("scenes/{name}.json"))).unwrap();
+        scene.renderers.retain(|renderer| matches!(renderer.shape, Shape::Label(_)));
+        let mut engine = Engine::new(scene, Default::default()).unwrap();
+        let view = engine.add_view(Viewport::new(1920, 720), camera).unwrap();
+        let (mut host, mut frame) = (Offscreen::new(engine, device.clone()).unwrap(), 0);
+        for (form, is_afresh) in [("afresh", true), ("moving", false)] {
+            let mut draw = || {
+                frame += 1;
+                host.engine().set_time(Duration::from_secs(frame) / 60);
+                host.engine()
+                    .set_camera(
+                        view,
+                        Camera { bearing: camera.bearing + frame as f64 / 4.0, ..camera },
+                    )
+                    .unwrap();
+                if is_afresh { host.render(view) } else { host.render_now(view) }.unwrap();
+                std::mem::take(&mut timer.0.lock().unwrap().1)
+            };
+            group.bench_function(format!("{name}, {form}"), |b| {
+                b.iter_custom(|count| (0..count).map(|_| draw()).sum())
+            });
+        }
+    }
+}
+
 fn main() {
     let (mut criterion, device) =
         (Criterion::default().sample_size(20).configure_from_args(), Device::open(None).unwrap());
     renderers(&mut criterion, &device);
     terrain(&mut criterion, &device);
+    placement(&mut criterion, &device);
     criterion.final_summary();
 }

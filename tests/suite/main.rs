@@ -18,6 +18,8 @@ mod http_cache;
 mod http_faults;
 mod http_secrets;
 mod http_styles;
+mod labels;
+mod labels_moving;
 mod live;
 mod markers;
 mod materials;

@@ -82,7 +82,10 @@ fn a_mistake_quotes_its_line_and_names_what_was_meant() {
 fn a_style_as_people_save_it_is_the_same_scene() {
     let pretty = serde_json::to_string_pretty(&red_square()).unwrap();
     let saved = format!("\u{feff}{}\r\n", pretty.replace('\n', "\r\n"));
-    assert!(SceneFile::new(saved, "no extension").scene().unwrap() == read(&red_square()).unwrap());
+    assert!(
+        SceneFile::new(saved, "no extension").scene().unwrap().renderers
+            == read(&red_square()).unwrap().renderers
+    );
 }
 
 #[test]
@@ -255,7 +258,7 @@ fn wrong_share(shot: &Shot, expected: &image::RgbaImage) -> f64 {
 
 #[test]
 #[cfg_attr(not(test_data), ignore = "needs HAIRPIN_TEST_DATA")]
-fn the_render_cases_without_symbols_match_but_for_those_in_the_docs() {
+fn the_render_cases_match_but_for_those_in_the_docs() {
     let list = |folder| std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
     let root = std::path::PathBuf::from(data::path("render-cases"));
     let cases = list(root.clone()).filter(|group| group.is_dir()).flat_map(list);
@@ -265,9 +268,6 @@ fn the_render_cases_without_symbols_match_but_for_those_in_the_docs() {
         for case in cases.filter(|case| case.join("expected.png").exists()) {
             let style: Json =
                 serde_json::from_slice(&std::fs::read(case.join("style.json")).unwrap()).unwrap();
-            if style["layers"].as_array().unwrap().iter().any(|layer| layer["type"] == "symbol") {
-                continue;
-            }
             let (view, scene) =
                 (&style["metadata"]["view"], Scene::load(case.join("style.json")).unwrap());
             let (width, height) = view["size"].as_str().unwrap().split_once('x').unwrap();
@@ -284,5 +284,5 @@ fn the_render_cases_without_symbols_match_but_for_those_in_the_docs() {
         }
     });
     failed.retain(|case| !include_str!("../../docs/styles.md").contains(&format!("`{case}`")));
-    assert!(count > 200 && failed.is_empty(), "{failed:?} of {count}");
+    assert!(count > 300 && failed.is_empty(), "{failed:?} of {count}");
 }

@@ -59,9 +59,12 @@ impl QuadWriter<'_> {
         if let Some([edge, px_per_unit, softness_px]) = field {
             let softness = softness_px / self.pixel_ratio / px_per_unit;
             let halo_softness = softness + 1.19 * paint.halo_blur_px / px_per_unit;
-            // A halo must have faded where the field ends, or its quad would show.
-            let halo_edge = (edge - paint.halo_width_px / px_per_unit).max(halo_softness.min(edge));
-            edges = Vec4::new(edge, halo_edge, softness.max(1e-4), halo_softness.clamp(1e-4, edge));
+            edges = Vec4::new(
+                edge,
+                edge - paint.halo_width_px / px_per_unit,
+                softness.max(1e-4),
+                halo_softness,
+            );
             halo_color = paint.halo_color * f32::from(paint.halo_width_px > 0.0);
         }
         let color = if field.is_some() { paint.color } else { Vec4::ONE };
@@ -77,7 +80,13 @@ impl QuadWriter<'_> {
     /// For glyphs of about the size that these axes of one em have.
     pub(super) fn text_finish(&mut self, paint: &Paint, fade: f32, em: Axes) -> Finish {
         let px_per_unit = GlyphImage::PX_PER_UNIT / GlyphImage::PX_PER_EM * em.scale();
-        self.finish(paint, fade, Some([GlyphImage::EDGE, px_per_unit, TEXT_SOFTNESS_PX]))
+        let mut finish =
+            self.finish(paint, fade, Some([GlyphImage::EDGE, px_per_unit, TEXT_SOFTNESS_PX]));
+        // A halo must have faded where the field ends, or each letter's quad would show.
+        let [edge, halo_edge, _, halo_softness] = &mut finish.vertex.edges;
+        *halo_softness = (*halo_softness).min(*edge);
+        *halo_edge = (*halo_edge).max(*halo_softness);
+        finish
     }
 
     fn quad(&mut self, vertex: LabelVertex, axes: Axes, steps: Rect, texels: Rect) {

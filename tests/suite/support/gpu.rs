@@ -66,6 +66,10 @@ impl Map {
         self.shoot(camera)
     }
 
+    pub fn labels(&mut self) -> Vec<hairpin::PlacedLabel> {
+        self.host.engine().labels(self.view).unwrap()
+    }
+
     pub fn stats(&mut self) -> Stats {
         self.host.engine().stats()
     }

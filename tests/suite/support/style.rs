@@ -39,7 +39,10 @@ pub fn style(features: &[Json], layers: Json) -> Json {
 }
 
 pub fn read(style: &Json) -> Result<Scene, SceneError> {
-    SceneFile::new(serde_json::to_string_pretty(style).unwrap(), "style.json").scene()
+    let mut scene =
+        SceneFile::new(serde_json::to_string_pretty(style).unwrap(), "style.json").scene()?;
+    scene.fonts.system = false;
+    Ok(scene)
 }
 
 /// `HOME` in a style, one pixel to a pixel.

@@ -1,0 +1,131 @@
+//! Labels from frame to frame: they fade, and they neither overlap nor blink.
+
+use std::time::Duration;
+
+use hairpin::{Camera, LonLat, PlacedLabel, Scene, Shape, Viewport};
+use serde_json::{Value as Json, json};
+
+use crate::labels::{named, names};
+use crate::support::data;
+use crate::support::gpu::{Map, Shot, validated};
+use crate::support::style::{read, style};
+use crate::support::world::{HOME, ONE_TILE, above};
+
+/// Frame `step` of 60 a second, with all its tiles but nothing else settled.
+fn step(map: &mut Map, step: u32, camera: Camera) -> Shot {
+    let engine = map.host.engine();
+    engine.set_camera(map.view, camera).unwrap();
+    engine.set_time(Duration::from_secs(step.into()) / 60);
+    while !engine.update(map.view).unwrap() {
+        std::thread::sleep(Duration::from_millis(1));
+    }
+    map.shoot_now(camera)
+}
+
+#[test]
+fn a_label_fades_on_the_hosts_clock_and_rests_before_it_comes_back() {
+    let scene = read(&style(&[named([256.0; 2], "Fade")], json!([names(json!({}))]))).unwrap();
+    validated(|device| {
+        let mut map = Map::new(device, scene, ONE_TILE);
+        let whole = step(&mut map, 0, above(HOME)).red_spot().1;
+        let mut at = |frame: u32, boxes: &[[f32; 4]]| {
+            map.host.engine().keep_clear(map.view, boxes).unwrap();
+            let shot = step(&mut map, frame, above(HOME));
+            ((shot.red_spot().1 / whole * 10.0).round() as u8, shot.report.is_complete)
+        };
+        assert_eq!(at(1, &[]), (10, true));
+        assert_eq!(at(10, &[[0.0, 0.0, 512.0, 512.0]]), (5, false));
+        // The room is free again at once, and the label stays away all the same.
+        assert_eq!(
+            [at(19, &[]), at(90, &[]), at(99, &[]), at(110, &[])],
+            [(0, false), (0, false), (5, false), (10, true)]
+        );
+    });
+}
+
+fn is_same(a: &PlacedLabel, b: &PlacedLabel, zoom: f64) -> bool {
+    let px = a.position.to_world().distance(b.position.to_world()) * 512.0 * zoom.exp2();
+    a.text == b.text && a.renderer == b.renderer && px < if a.text.is_empty() { 1.0 } else { 30.0 }
+}
+
+/// Plays a scene's labels along cameras. Returns how many went off, and the fewest that were on.
+fn play(name: &str, cameras: impl Iterator<Item = Camera>) -> (usize, usize) {
+    let mut scene = Scene::load(data::path(&format!("scenes/{name}.json"))).unwrap();
+    scene.fonts.system = false;
+    scene.renderers.retain(|renderer| match &renderer.shape {
+        Shape::Label(label) => {
+            ![&label.text_ink, &label.icon_ink].iter().any(|ink| ink.may_overlap || ink.is_ignored)
+        }
+        _ => false,
+    });
+    validated(|device| {
+        let mut map = Map::new(device, scene, Viewport::new(960, 400));
+        let (mut before, mut gone, mut fewest) =
+            (Vec::<PlacedLabel>::new(), Vec::new(), usize::MAX);
+        for (frame, camera) in (0..).zip(cameras) {
+            step(&mut map, frame, camera);
+            let (now, same) = (map.labels(), |a: &_, b: &_| is_same(a, b, camera.zoom));
+            for (index, label) in now.iter().enumerate() {
+                let is_back = |(then, old): &(u32, _)| frame <= then + 60 && same(old, label);
+                let is_new = !before.iter().any(|old| same(old, label));
+                assert!(
+                    !(is_new && gone.iter().any(is_back)),
+                    "{name}: {label:?} blinks at {frame}"
+                );
+                let meet = |a: &[f32; 4], b: &[f32; 4]| {
+                    (0..2).all(|axis| a[axis] < b[axis + 2] && b[axis] < a[axis + 2])
+                };
+                for other in &now[..index] {
+                    let overlaps =
+                        label.boxes.iter().any(|a| other.boxes.iter().any(|b| meet(a, b)));
+                    assert!(!overlaps, "{name}: {label:?} overlaps {other:?} at {frame}");
+                }
+            }
+            gone.extend(
+                before
+                    .into_iter()
+                    .filter(|old| !now.iter().any(|label| same(old, label)))
+                    .map(|old| (frame, old)),
+            );
+            (fewest, before) = (fewest.min(now.len()), now);
+        }
+        (gone.len(), fewest)
+    })
+}
+
+#[test]
+#[cfg_attr(not(test_data), ignore = "needs HAIRPIN_TEST_DATA")]
+fn along_each_path_no_two_labels_overlap_and_none_blinks() {
+    for (scene, path) in [
+        ("paris", "paris"),
+        ("san-francisco", "san-francisco"),
+        ("perth", "perth"),
+        ("chamonix-flat", "chamonix"),
+        ("chamonix-terrain", "chamonix"),
+    ] {
+        let steps: Vec<Json> = serde_json::from_slice(
+            &std::fs::read(data::path(&format!("paths/{path}.json"))).unwrap(),
+        )
+        .unwrap();
+        let cameras = steps.iter().map(|step| {
+            let [lon, lat, zoom, pitch, bearing] =
+                ["/center/0", "/center/1", "/zoom", "/pitch", "/bearing"]
+                    .map(|key| step.pointer(key).unwrap().as_f64().unwrap());
+            Camera { center: LonLat::new(lon, lat), zoom, pitch, bearing }
+        });
+        let (gone, fewest) = play(scene, cameras.clone().chain(cameras.rev()));
+        assert!(gone > 3 && fewest > 3, "{scene}: {gone} {fewest}");
+    }
+}
+
+#[test]
+#[cfg_attr(not(test_data), ignore = "needs HAIRPIN_TEST_DATA")]
+fn a_zoom_that_wobbles_between_two_levels_leaves_the_labels_on() {
+    let wobble = |frame: u32| Camera {
+        center: LonLat::new(-122.415, 37.779),
+        zoom: 14.0 + 0.01 * (f64::from(frame) / 4.0).cos(),
+        ..Camera::default()
+    };
+    let (gone, fewest) = play("san-francisco", (0..150).map(wobble));
+    assert!(fewest > 20 && gone < fewest / 3, "{gone} {fewest}");
+}
