@@ -24,7 +24,7 @@ pub struct Terrain {
     pub slopes: bool,
     /// Rising angles in degrees, each with the colour from there on.
     pub slope_bands: Vec<(f32, Color)>,
-    /// Whether contours and their heights are drawn, below the scene's first stroke renderer.
+    /// Whether contours and their heights are drawn, below the scene's first stroke or label.
     pub elevation_lines: bool,
 }
 

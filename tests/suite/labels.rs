@@ -78,10 +78,12 @@ fn a_summits_name_stands_on_it_and_one_behind_it_is_absent() {
     assert!(middle(labels[1].boxes[0]).distance(summit) < 1.0, "{labels:?} {summit}");
     assert!(shot.red_spot().0.distance(summit) < 2.0, "{:?} {summit}", shot.red_spot());
     // Without the hill, nothing hides them.
-    assert_eq!(
-        place(scene, hills::VIEWPORT, Camera { pitch: 30.0, zoom: 13.0, ..camera }).1.len(),
-        4
-    );
+    for (renderer, name) in scene.renderers.iter().zip(["Behind", "Back Lane"]) {
+        let mut alone = scene.clone();
+        alone.renderers = vec![renderer.clone()];
+        let labels = place(alone, hills::VIEWPORT, camera).1;
+        assert!(labels.iter().any(|label| label.text == name), "{labels:?}");
+    }
 }
 
 #[test]

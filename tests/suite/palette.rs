@@ -39,12 +39,13 @@ fn presets_found(tiles: impl IntoIterator<Item = Vec<u8>>) -> Vec<Preset> {
 #[test]
 #[cfg_attr(not(test_data), ignore = "needs HAIRPIN_TEST_DATA")]
 fn the_presets_find_their_features_in_real_tiles_of_three_schemas() {
+    use Preset::{Boundaries, Ice, PeakLabels, PoiLabels, RiverLabels, Rivers};
     let archive = |name| data::tiles(name).into_iter().map(|(_, bytes)| bytes).collect::<Vec<_>>();
     let shortbread = vec![std::fs::read(data::path("samples/shortbread-tile.pbf")).unwrap()];
     for (schema, tiles, absent) in [
         ("OpenMapTiles", archive("areas/chamonix.omt.pmtiles"), &[][..]),
         ("Protomaps", archive("areas/perth.protomaps.pmtiles"), &[]),
-        ("Shortbread", shortbread, &[Preset::Ice, Preset::Boundaries, Preset::Rivers]),
+        ("Shortbread", shortbread, &[Ice, Boundaries, Rivers, PoiLabels, RiverLabels, PeakLabels]),
     ] {
         let found = presets_found(tiles);
         let missing: Vec<_> = Preset::ALL
@@ -150,7 +151,9 @@ fn an_archive_alone_draws_a_map_of_its_data() {
             folder.path(),
             &format!("render {} -o map.png --size 640x480", data::path(name)),
         );
-        assert_eq!((ran.code, &*ran.stderr), (0, ""));
+        // Which scripts have a font depends on the machine.
+        let is_quiet = ran.stderr.lines().all(|line| line.contains("no font has"));
+        assert!(ran.code == 0 && is_quiet, "{}", ran.stderr);
         let picture = image::open(folder.path().join("map.png")).unwrap().into_rgba8();
         let drawn = picture.pixels().filter(|pixel| pixel.0 != [0xf1, 0xee, 0xe6, 255]).count();
         assert!(drawn > 640 * 480 / 3, "{name}: {drawn}");

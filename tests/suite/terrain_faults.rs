@@ -236,11 +236,9 @@ fn a_camera_gives_one_picture_whatever_was_cached() {
         let mut map = Map::new(device, scene, Viewport::new(400, 240));
         for (zoom, bearing) in [(15.0, 0.0), (13.2, 100.0), (11.0, 200.0)] {
             map.shoot(Camera { zoom, bearing, ..camera });
-            let mut frames = std::iter::repeat_with(|| map.shoot_now(camera));
-            assert_eq!(
-                frames.find(|shot| shot.report.is_complete).unwrap().differences(&fresh, 0),
-                0
-            );
+            while !map.shoot_now(camera).report.is_complete {}
+            // Labels hold their places on purpose, until `load` starts them afresh.
+            assert_eq!(map.shoot(camera).differences(&fresh, 0), 0);
         }
     });
 }

@@ -33,6 +33,8 @@ const GRACE: Duration = Duration::from_millis(1100);
 const REST: Duration = Duration::from_millis(1400);
 /// How far the same point may lie in the tiles of two levels.
 const SAME_POINT_PX: f32 = 4.0;
+/// Within this, another point with the same words would look like the label coming back.
+const NAMESAKE_PX: f32 = 64.0;
 
 /// A label that is on, is fading out, or is resting.
 #[derive(Debug)]
@@ -298,10 +300,12 @@ impl Board {
     ) {
         let offer = &round.offers[offer];
         let (key, reach) = (round.key(offer.candidate(spot).1), round.twin_px(offer, spot));
-        let bars = |twin: usize| {
-            self.is_near(twin, seen.px(), reach) || !self.entries[twin].is_on.contains(&true)
+        let has_words = !offer.candidate(spot).1.texts.is_empty();
+        let bars = |twin: usize| match self.entries[twin].is_on.contains(&true) {
+            true => self.is_near(twin, seen.px(), reach),
+            false => reach > 0.0 || has_words && self.is_near(twin, seen.px(), NAMESAKE_PX),
         };
-        if reach > 0.0 && self.twins(key).any(bars) {
+        if self.twins(key).any(bars) {
             return;
         }
         let (mut pose, start) = (Pose::default(), self.boxes.len());

@@ -178,13 +178,13 @@ impl Program {
         index_of(&mut self.techniques, technique)
     }
 
-    /// The scene's renderers with their dotted keys, and the contours below the first stroke.
+    /// The scene's renderers with their dotted keys, and the contours below the first stroke or label.
     fn renderers(&self) -> Vec<(String, Renderer)> {
         let keyed = self.scene.keyed_renderers().skip(self.scene.plain_backgrounds().len());
         let mut renderers: Vec<_> = keyed.map(|(key, renderer)| (key, renderer.clone())).collect();
         let at = renderers
             .iter()
-            .take_while(|(_, renderer)| !matches!(renderer.shape, Shape::Stroke(_)))
+            .take_while(|(_, it)| !matches!(it.shape, Shape::Stroke(_) | Shape::Label(_)))
             .count();
         let contours = self.scene.terrain.iter().flat_map(Terrain::contour_renderers);
         renderers.splice(at..at, contours.map(|renderer| ("terrain".into(), renderer)));
