@@ -75,6 +75,7 @@ impl Planner {
     pub fn settle(&mut self) {
         (self.footing, self.morphs, self.is_still) = (Footing::default(), Morphs::default(), true);
         self.board.settle();
+        self.board.markers.settle();
     }
 
     /// Whether every tile that the view last wanted was there.
@@ -89,12 +90,22 @@ impl Planner {
             && self.morphs.is_settled()
             && self.drapes.is_settled()
             && self.board.is_settled()
+            && self.board.markers.is_settled()
     }
 
     /// The ground as the view shows it.
     pub fn landscape<'a>(&'a self, program: &Program, cache: &'a Cache) -> Landscape<'a> {
+        self.landscape_from(&self.camera, program, cache)
+    }
+
+    fn landscape_from<'a>(
+        &'a self,
+        camera: &Camera,
+        program: &Program,
+        cache: &'a Cache,
+    ) -> Landscape<'a> {
         let mut demand = Demand::new(cache);
-        let stance = Stance::new(program, &self.camera, &self.viewport, &self.footing, &mut demand);
+        let stance = Stance::new(program, camera, &self.viewport, &self.footing, &mut demand);
         Landscape { stance, morphs: &self.morphs, demand }
     }
 

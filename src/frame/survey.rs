@@ -121,7 +121,8 @@ impl<'a> Survey<'a> {
         let grids = self.patches.into_grids(drapes);
         let sight = Sight::new(self.stance, camera.zoom, Relief::new(&self.morphs, self.stance));
         let center_x = camera.center.to_world().x.rem_euclid(1.0);
-        board.markers.place(markers, &sight, air.map, (center_x, pixel_ratio > 1.0));
+        let is_steady = is_at_rest && self.morphs.is_settled();
+        board.markers.place(markers, &sight, air.map, (center_x, pixel_ratio > 1.0, is_steady));
         board.place(program, &self.rounds, &sight, now);
         let labels = Lettered::new(
             board,

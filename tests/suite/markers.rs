@@ -45,7 +45,7 @@ fn red_words(words: &str) -> MarkerText {
     MarkerText::new(words).size(30.0).color(Color::hex(0xff0000)).halo(Color::CLEAR, 0.0)
 }
 
-fn with_map(scene: Scene, viewport: Viewport, test: impl FnOnce(&mut Map)) {
+pub fn with_map(scene: Scene, viewport: Viewport, test: impl FnOnce(&mut Map)) {
     validated(|device| test(&mut Map::new(device, scene, viewport)));
 }
 
@@ -119,7 +119,10 @@ fn words_stand_beside_the_image_inside_their_halo() {
         // Its line is 36 px high and starts at the image's foot.
         assert!((letter[0].midpoint(letter[2]) - 256.0).abs() <= 1.0, "{letter:?}");
         assert!((letter[1].midpoint(letter[3]) - 284.0).abs() <= 2.5, "{letter:?}");
-        assert!((0..4).all(|side| (halo[side] - letter[side]).abs() - 3.0 <= 1.0), "{halo:?}");
+        assert!(
+            (0..4).all(|side| (2.0..=4.0).contains(&(halo[side] - letter[side]).abs())),
+            "{halo:?}"
+        );
         assert!(halo[0] < letter[0] && halo[3] > letter[3]);
 
         map.host
@@ -208,6 +211,30 @@ fn a_marker_stands_on_the_summit_and_one_behind_it_is_hidden() {
         assert_eq!((shot.count(RED), shot.count(BLUE)), (144, 0));
         map.host.engine().set_marker(id, behind.through_terrain()).unwrap();
         assert_eq!(map.shoot(camera).count(BLUE), 144);
+    });
+}
+
+#[test]
+fn a_crowd_takes_turns_at_the_ridge_and_ends_as_a_still_picture_has_it() {
+    let hill = elevation(TERRARIUM_PNG, hill_m);
+    with_map(hill.under(blank()), VIEWPORT, |map| {
+        for index in 0..2500 {
+            let [x, y] = [index % 50, index / 50].map(|step| f64::from(12 * step - 40));
+            add(map, at(x, y).image(block([2, 2], RED), 1.0));
+        }
+        let [south, north] =
+            [0.0, 180.0].map(|bearing| Camera { zoom: 12.0, pitch: 80.0, bearing, ..above(HOME) });
+        let still = map.shoot(north);
+        let shown = |map: &mut Map| {
+            map.host.engine().pick_markers(map.view, [320.0, 260.0], 100.0).unwrap()
+        };
+        let expected = shown(map);
+        map.shoot(south);
+        assert!(!map.shoot_now(north).report.is_complete);
+        assert_ne!(shown(map), expected);
+        let settled = (0..100).map(|_| map.shoot_now(north)).find(|shot| shot.report.is_complete);
+        assert_eq!(settled.unwrap().differences(&still, 0), 0);
+        assert_eq!(shown(map), expected);
     });
 }
 

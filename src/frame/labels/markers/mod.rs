@@ -5,6 +5,7 @@
 
 mod images;
 mod pool;
+mod ridges;
 mod shown;
 mod texts;
 

@@ -2,6 +2,7 @@
 
 use glam::{Vec2, Vec3};
 
+use super::ridges::Ridges;
 use super::{MarkerId, Markers, Pin, paint};
 use crate::frame::atmosphere::Fog;
 use crate::frame::labels::icon::IconBox;
@@ -11,9 +12,6 @@ use crate::frame::labels::sight::Sight;
 use crate::geo::Rect;
 use crate::scene::Color;
 use crate::shaders::{PAGE_GLYPHS, PAGE_IMAGES, PAGE_PX, PAGE_SPRITES};
-
-/// A marker is behind a ridge when its point would have to rise further than this to show.
-const PEEK_PX: f32 = 8.0;
 
 /// A marker in the picture.
 #[derive(Debug)]
@@ -38,6 +36,7 @@ impl Stand {
 pub(in crate::frame) struct Shown {
     stands: Vec<Stand>,
     is_dense: bool,
+    ridges: Ridges,
 }
 
 impl Markers {
@@ -68,14 +67,16 @@ impl Markers {
 
 impl Shown {
     /// Finds the markers in view, each on the copy of the world that is nearest to `center_x`.
+    /// `is_steady` is whether the camera and the ground hold still.
     pub(in crate::frame) fn place(
         &mut self,
         markers: &Markers,
         sight: &Sight<'_>,
         fog: Option<Fog>,
-        (center_x, is_dense): (f64, bool),
+        (center_x, is_dense, is_steady): (f64, bool, bool),
     ) {
         let _span = tracing::debug_span!("place markers").entered();
+        self.ridges.start(markers.pins.len(), is_steady);
         let stand = |(index, pin): (usize, &Pin)| {
             let x = pin.world.x - (pin.world.x - center_x).round();
             let seen = sight.see_world(pin.world.with_x(x))?;
@@ -84,13 +85,25 @@ impl Shown {
             let stand = Stand { rank: (pin.level, pin.id), pin: index, image, text, visibility };
             let shows = visibility > 0.0
                 && stand.boxes().any(|rect| sight.area.touches(rect))
-                && (pin.shows_through_terrain || !sight.is_hidden(&seen, PEEK_PX));
+                && (pin.shows_through_terrain
+                    || sight.is_flat()
+                    || !self.ridges.hide((index, pin.id), &seen, sight));
             shows.then_some(stand)
         };
         self.stands.clear();
         self.stands.extend(markers.pins.iter().enumerate().filter_map(stand));
         self.stands.sort_unstable_by_key(|stand| stand.rank);
         self.is_dense = is_dense;
+    }
+
+    /// Has the next frame test every marker against the terrain.
+    pub(in crate::frame) fn settle(&mut self) {
+        self.ridges = Ridges::default();
+    }
+
+    /// Whether more frames would change nothing.
+    pub(in crate::frame) fn is_settled(&self) -> bool {
+        self.ridges.are_settled()
     }
 
     /// The room that they take.
