@@ -49,7 +49,7 @@ mod map;
 mod host;
 
 pub use ash;
-pub use frame::{MarkerId, PlacedLabel, TileCounts};
+pub use frame::{MarkerId, Picked, PickedFeature, PlacedLabel, TileCounts};
 #[doc(inline)]
 pub use geo::{Camera, CameraError, LonLat, TileId, Viewport};
 pub use gpu::{DrawCounts, Frame, GpuError, HostDevice, Target, TargetUse};
@@ -70,7 +70,7 @@ pub use scene::{
     TileProvider, TileRequest, Uniform, Uniforms, Width,
 };
 #[doc(inline)]
-pub use scene::{ExpressionError, ImageName, Property, PropertyValue, Rules};
+pub use scene::{ExpressionError, ImageName, Property, PropertyValue, Rules, Value};
 #[doc(inline)]
 pub use scene::{FontFace, FontSource, FontSources};
 #[doc(inline)]

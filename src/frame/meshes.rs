@@ -92,7 +92,8 @@ impl<'a> Placed<'a> {
         let (corner, share) = piece.region.within(piece.tile);
         let region = (corner.extend(share) * EXTENT).as_vec3().into();
         let placement = Placement { region, ..lens.placement(cell, zoom) };
-        let sides = sides(Mat4::from_cols_array_2d(&placement.to_clip), size_px);
+        let widened = 1.0 + 2.0 * FRINGE_PX / Vec2::from(size_px.map(|px| px as f32));
+        let sides = sides(&placement, Rect { min: -widened, max: widened });
         Self {
             cell,
             piece,
@@ -144,21 +145,31 @@ impl<'a> Placed<'a> {
         placement
     }
 
-    fn is_visible(&self, chunk: &Chunk, reach: f32) -> bool {
+    /// Whether a pass may draw any of it into a box of normalised device coordinates.
+    pub(super) fn may_draw_in(&self, painted: &Painted<'_>, window: Rect) -> bool {
+        self.piece.mesh(painted.pass).is_some_and(|mesh| {
+            let (sides, reach) = (
+                sides(&self.placement, window),
+                painted.reach_px(mesh) * self.placement.units_per_px,
+            );
+            mesh.chunks.iter().any(|chunk| self.is_within(&sides, chunk, reach))
+        })
+    }
+
+    fn is_within(&self, sides: &[Vec4; 4], chunk: &Chunk, reach: f32) -> bool {
         let Rect { min, max } = chunk.bounds.grown(reach);
         let (min, max) = (
             min.extend(self.ground_range[0]),
             max.extend(self.ground_range[1].max(0.0) + chunk.top_m * self.rise),
         );
         let furthest = |normal: Vec3| (normal * min).max(normal * max).element_sum();
-        self.sides.iter().all(|side| furthest(side.truncate()) + side.w >= 0.0)
+        sides.iter().all(|side| furthest(side.truncate()) + side.w >= 0.0)
     }
 }
 
-fn sides(to_clip: Mat4, size_px: [u32; 2]) -> [Vec4; 4] {
-    let widened = 1.0 + 2.0 * FRINGE_PX / Vec2::from(size_px.map(|px| px as f32));
-    let (x, y, w) = (to_clip.row(0) / widened.x, to_clip.row(1) / widened.y, to_clip.row(3));
-    [w + x, w - x, w + y, w - y]
+fn sides(placement: &Placement, Rect { min, max }: Rect) -> [Vec4; 4] {
+    let [x, y, w] = [0, 1, 3].map(|row| Mat4::from_cols_array_2d(&placement.to_clip).row(row));
+    [x - w * min.x, w * max.x - x, y - w * min.y, w * max.y - y]
 }
 
 /// Appends every step of a pass, for each of its source's tiles.
@@ -174,7 +185,9 @@ pub(super) fn draw(
             let Some(mesh) = placed.piece.mesh(painted.pass) else { continue };
             let reach = painted.reach_px(mesh) * placed.placement.units_per_px;
             let start = ops.len();
-            for chunk in mesh.chunks.iter().filter(|chunk| placed.is_visible(chunk, reach)) {
+            for chunk in
+                mesh.chunks.iter().filter(|chunk| placed.is_within(&placed.sides, chunk, reach))
+            {
                 let is_outline = role.is_edge() && !painted.pass.is_solid();
                 push_range(
                     &mut *ops,

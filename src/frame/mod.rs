@@ -10,6 +10,7 @@ mod flat;
 mod labels;
 mod look;
 mod meshes;
+mod pick;
 mod pictures;
 mod plan;
 mod planner;
@@ -24,6 +25,7 @@ mod tiles;
 
 pub use labels::{ATLAS_PX, GlyphAtlas, GlyphUpload, LabelVertex, PlacedLabel};
 pub use labels::{ImageUpload, MarkerId, Markers};
+pub use pick::{Picked, PickedFeature};
 pub use plan::{Canvas, FramePlan, Op, Style, UNIFORM_BYTES};
 pub use planner::Planner;
 pub use program::{Attribute, Input, Mode, Program, Technique};

@@ -6,6 +6,7 @@ use std::time::Duration;
 use glam::Vec2;
 
 use super::labels::{Board, GlyphAtlas, MarkerId, Markers, PlacedLabel};
+use super::pick::{self, Picked, Reader};
 use super::plan::FramePlan;
 use super::survey::{Outlook, Survey};
 use super::terrain::{DrapeLimits, Drapes, Footing, Landscape, Morphs, Stance};
@@ -13,6 +14,7 @@ use super::tiles::Demand;
 use super::{Cache, Program};
 use crate::geo::{Camera, Rect, Viewport};
 use crate::pipeline::{Pipeline, TileKey};
+use crate::source::SourceError;
 
 /// Plans the frames of one view.
 #[derive(Debug)]
@@ -122,6 +124,21 @@ impl Planner {
     /// The markers of the last frame that come within a radius of a point, topmost first.
     pub fn markers_at(&self, px: Vec2, radius_px: f32) -> impl Iterator<Item = MarkerId> {
         self.board.markers.at(px, radius_px)
+    }
+
+    /// The same for its labels and features.
+    pub fn features_at(
+        &self,
+        (program, cache): (&Program, &Cache),
+        (px, radius_px): (Vec2, f32),
+        read: &Reader<'_>,
+    ) -> Result<Vec<Picked>, SourceError> {
+        let Some(camera) = self.drawn_from else { return Ok(Vec::new()) };
+        let outlook = Outlook { camera, ..self.outlook(program, Duration::ZERO) };
+        let landscape = self.landscape_from(&camera, program, cache);
+        let survey = Survey::new(outlook, &landscape.stance, &self.morphs, &mut Demand::new(cache));
+        let labels = self.board.at(program, px, radius_px);
+        pick::features((program, &survey, &landscape), (px, radius_px), labels, read)
     }
 
     /// Lets go of every tile.

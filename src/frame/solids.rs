@@ -6,6 +6,7 @@ use super::meshes::{self, Lens, Placed};
 use super::plan::Op;
 use super::terrain::Stance;
 use super::tiles::Demand;
+use crate::geo::Rect;
 use crate::pipeline::SourceId;
 use crate::scene::Building;
 use crate::shaders::View;
@@ -51,6 +52,16 @@ impl<'a> Solids<'a> {
             (source, tiles)
         });
         Self(sources.collect())
+    }
+
+    /// The tiles in which a pass may draw into a box of normalised device coordinates.
+    pub(super) fn within(
+        &self,
+        painted: &Painted<'_>,
+        window: Rect,
+    ) -> impl Iterator<Item = &Placed<'a>> {
+        let own = self.0.iter().filter(|(source, _)| Some(*source) == painted.pass.source);
+        own.flat_map(|(_, tiles)| tiles).filter(move |placed| placed.may_draw_in(painted, window))
     }
 
     /// Appends the draws of one pass, which marks the pixels that it has blended with `mask`.

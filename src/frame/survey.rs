@@ -35,16 +35,16 @@ pub(super) struct Outlook<'a> {
 pub(super) struct Survey<'a> {
     outlook: Outlook<'a>,
     stance: &'a Stance,
-    air: Atmosphere<'a>,
+    pub(super) air: Atmosphere<'a>,
     view: View,
     blocks: Blocks,
-    flat_look: Look<'a>,
-    solid_look: Look<'a>,
-    patches: Patches<'a>,
+    pub(super) flat_look: Look<'a>,
+    pub(super) solid_look: Look<'a>,
+    pub(super) patches: Patches<'a>,
     morphs: Morphs,
     /// The flat map, unless it is draped.
-    pieces: Option<Vec<Pieces<'a>>>,
-    solids: Solids<'a>,
+    pub(super) pieces: Option<Vec<Pieces<'a>>>,
+    pub(super) solids: Solids<'a>,
     rounds: Vec<Round<'a>>,
 }
 

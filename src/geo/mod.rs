@@ -7,6 +7,7 @@
 
 mod camera;
 mod clip;
+mod edges;
 mod isolines;
 mod mercator;
 mod projection;
@@ -15,6 +16,7 @@ mod tile_id;
 
 pub use camera::{Camera, CameraError, Viewport};
 pub use clip::Clipper;
+pub use edges::{edges, nearest_point, nearest_share, passes_east_of};
 pub use isolines::Isolines;
 pub use mercator::{Bounds, EQUATOR_M, LonLat, world_per_metre, world_size_px};
 pub use projection::Projection;

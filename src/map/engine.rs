@@ -29,15 +29,15 @@ const NOT_ATTACHED: Error = Error::Usage("the engine has not been attached to a 
 /// except those that say that they block.
 pub struct Engine {
     // Dropping these two first cancels the requests, so the threads end soon.
-    cache: Cache,
+    pub(super) cache: Cache,
     pub(super) markers: Markers,
-    pipeline: Pipeline,
+    pub(super) pipeline: Pipeline,
     views: BTreeMap<ViewId, View>,
     backend: Option<Backend>,
-    program: Program,
+    pub(super) program: Program,
     /// A newer program, whose pipelines are still being made.
     next_program: Option<Program>,
-    settings: Settings,
+    pub(super) settings: Settings,
     uploaded_bytes: u64,
     glyphs: GlyphAtlas,
     /// The time on the host's clock, once it has given one.

@@ -15,6 +15,7 @@
 mod job;
 mod phrases;
 mod queues;
+mod reading;
 mod scheduler;
 mod supply;
 mod worker;

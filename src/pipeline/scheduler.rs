@@ -12,6 +12,7 @@ use tracing::Instrument;
 use super::job::{Event, Job, Outcome, Request, Stub};
 use super::phrases::{self, Phrase};
 use super::queues::{Queues, Step};
+use super::supply::Fetched;
 use crate::scene::Source;
 use crate::source::{Network, SourceError, TileSource, Turnstile, persevere};
 use crate::text::Fonts;
@@ -19,6 +20,8 @@ use crate::text::Fonts;
 pub(super) enum Order {
     Open(u64, Box<Source>, Network, Arc<Stub>),
     Load(Vec<Request>),
+    /// One attempt, which takes no room and goes to no worker.
+    Fetch(Box<Request>, Sender<Result<Option<Fetched>, SourceError>>),
     Shape(u64, Vec<Arc<Phrase>>, Arc<Fonts>, Arc<Stub>),
 }
 
@@ -39,6 +42,12 @@ impl Scheduler {
             match order {
                 Order::Open(number, source, network, stub) => {
                     stub.spawn(scheduler.clone().open(number, source, network, stub.clone()));
+                }
+                Order::Fetch(request, reply) => {
+                    let Request { key, supply, stub } = *request;
+                    stub.clone().spawn(async move {
+                        _ = reply.send(supply.fetch(key.tile, &stub.priority).await);
+                    });
                 }
                 Order::Shape(number, phrases, fonts, stub) => {
                     let report = scheduler.report.clone();

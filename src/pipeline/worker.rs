@@ -11,8 +11,8 @@ use super::supply::{Fetched, Neighbour, Supply, Work};
 use crate::geo::TileId;
 use crate::scene::Reads;
 use crate::stage::{
-    ClipStage, DecodeError, DecodeStage, FilterStage, LayerChoice, Recipe, Rim, TerrainGridStage,
-    TessellateStage,
+    Batch, ClipStage, DecodeError, DecodeStage, Decoded, FilterStage, LayerChoice, Recipe, Rim,
+    TerrainGridStage, TessellateStage,
 };
 
 #[derive(Default)]
@@ -45,6 +45,22 @@ pub(super) fn run(queues: &Queues, bell: &Receiver<()>) {
             }
         }
     }
+}
+
+/// Takes a tile as far as through the filter. `None` if it is damaged, or is not of features.
+pub(super) fn select(fetched: Fetched, request: &Request) -> Option<(Decoded, Vec<Batch>)> {
+    let run = || {
+        let (mut stages, mut step) = (Stages::default(), Step::Decode(fetched));
+        loop {
+            step = match stages.advance(step, request).ok()?.continue_value()? {
+                Step::Clip(tile, batches) | Step::Tessellate(tile, batches) => {
+                    return Some((tile, batches));
+                }
+                next => next,
+            };
+        }
+    };
+    catch_unwind(AssertUnwindSafe(run)).ok()?
 }
 
 type Next = ControlFlow<Outcome, Step>;

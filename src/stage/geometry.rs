@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use glam::{DVec4, Vec2, Vec4Swizzles};
 
+use crate::geo::Rect;
 use crate::source::mvt::GeometryKind;
 
 /// The items of the `index`th run, given where each run ends.
@@ -69,6 +70,11 @@ impl Geometry {
     /// A feature's parts.
     pub fn parts(&self, feature: u32) -> impl Iterator<Item = &[Vec2]> {
         self.part_numbers(feature).map(|number| self.part(number))
+    }
+
+    /// The box around a feature.
+    pub fn bounds(&self, feature: u32) -> Rect {
+        self.parts(feature).map(Rect::around).fold(Rect::EMPTY, Rect::union)
     }
 
     /// Adds a part to the feature that is being built.

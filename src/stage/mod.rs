@@ -41,4 +41,4 @@ pub use rows::Rows;
 pub use shape::{MeshShape, StrokeShape, VertexLayout};
 pub use table::{Column, Dashes};
 pub use terrain::{GRID_CELLS, Heights, Rim, Rims, TerrainGridStage, TerrainTile};
-pub use tessellate::TessellateStage;
+pub use tessellate::{HeightReader, TessellateStage};

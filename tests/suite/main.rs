@@ -24,6 +24,7 @@ mod live;
 mod markers;
 mod materials;
 mod palette;
+mod picking;
 mod properties;
 mod provider;
 mod scene_file;

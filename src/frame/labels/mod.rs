@@ -17,6 +17,7 @@ mod quads;
 mod room;
 mod round;
 mod sight;
+mod source;
 mod spots;
 
 pub use atlas::{ATLAS_PX, GlyphAtlas, GlyphUpload};
@@ -28,3 +29,4 @@ pub use placement::PlacedLabel;
 pub use quads::LabelVertex;
 pub(super) use round::Round;
 pub(super) use sight::Sight;
+pub(super) use source::LabelSource;

@@ -21,6 +21,7 @@ use super::quads::QuadWriter;
 use super::room::Room;
 use super::round::Round;
 use super::sight::{Seen, Sight};
+use super::source::LabelSource;
 use super::spots::{Offer, Spot};
 use crate::frame::Program;
 use crate::geo::{LonLat, Rect};
@@ -385,6 +386,22 @@ impl Board {
                 );
             });
         }
+    }
+
+    /// Where those labels come from that came within a radius of a point in the last frame, if
+    /// that was of this program.
+    pub(in crate::frame) fn at(
+        &self,
+        program: &Program,
+        px: Vec2,
+        radius_px: f32,
+    ) -> Vec<LabelSource<'_>> {
+        let is_hit = |entry: &&Entry| {
+            self.generation == program.generation
+                && self.boxes[entry.boxes.clone()].iter().any(|it| it.distance(px) <= radius_px)
+        };
+        let hit = self.entries.iter().filter(is_hit);
+        hit.map(|entry| LabelSource::new(entry.pass, &entry.offer, entry.spot)).collect()
     }
 
     /// The labels that were on in the last frame of this program.

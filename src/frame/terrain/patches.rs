@@ -108,6 +108,16 @@ impl<'a> Patches<'a> {
         Self { patches: cells.into_iter().map(patch).collect(), stance }
     }
 
+    /// What the drapes show, patch by patch.
+    pub(in crate::frame) fn pieces(&self) -> Vec<Pieces<'a>> {
+        let of_patch = |Patch { cell, pieces, .. }: &Patch<'a>| {
+            let mut pieces = pieces.clone();
+            pieces.iter_mut().flat_map(|(_, it)| it).for_each(|(wrap, _)| *wrap = cell.wrap);
+            pieces
+        };
+        self.patches.iter().flat_map(of_patch).collect()
+    }
+
     /// Plans the drapes that this frame draws. `look_hash` stands for all that the look puts in
     /// them.
     pub(in crate::frame) fn redraw(

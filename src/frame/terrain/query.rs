@@ -36,7 +36,7 @@ impl Landscape<'_> {
         })
     }
 
-    fn on_ground(&self, at: DVec2) -> DVec3 {
+    pub(in crate::frame) fn on_ground(&self, at: DVec2) -> DVec3 {
         at.extend(self.height_m(at).unwrap_or(0.0) * self.stance.z_per_metre())
     }
 
@@ -49,11 +49,15 @@ impl Landscape<'_> {
     /// The first ground along a pixel's ray.
     pub fn screen_to_ground(&self, px: DVec2) -> Option<LonLat> {
         let projection = &self.stance.projection;
-        let (eye, ray) = (projection.eye(), projection.ray(px));
+        let hit = (projection.eye() + projection.ray(px) * self.depth_at(px)?).xy();
+        (0.0..=1.0).contains(&hit.y).then(|| LonLat::from_world(hit.with_x(hit.x.rem_euclid(1.0))))
+    }
+
+    /// The depth of that ground.
+    pub(in crate::frame) fn depth_at(&self, px: DVec2) -> Option<f64> {
+        let (eye, ray) = (self.stance.projection.eye(), self.stance.projection.ray(px));
         let depth = if self.stance.relief > 0.0 { self.march(eye, ray)? } else { -eye.z / ray.z };
-        let hit = (eye + ray * depth).xy();
-        (depth > 0.0 && (0.0..=1.0).contains(&hit.y))
-            .then(|| LonLat::from_world(hit.with_x(hit.x.rem_euclid(1.0))))
+        (depth > 0.0).then_some(depth)
     }
 
     fn march(&self, eye: DVec3, ray: DVec3) -> Option<f64> {

@@ -74,7 +74,7 @@ pub(in crate::frame) struct Stance {
     pub(in crate::frame) footing: Footing,
     /// The true height of the centre.
     pub(super) center_m: f64,
-    pub(super) zoom: f64,
+    pub(in crate::frame) zoom: f64,
     /// The elevation source, unless nothing needs it now.
     pub(super) source: Option<SourceId>,
 }

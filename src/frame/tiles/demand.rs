@@ -10,7 +10,7 @@ use foldhash::HashMap;
 use super::cache::{Cache, Data, Handle, Tile};
 use crate::frame::program::Pass;
 use crate::geo::TileId;
-use crate::pipeline::{SourceId, TileKey};
+use crate::pipeline::{SourceId, Supply, TileKey};
 use crate::source::{Content, SourceInfo};
 use crate::stage::{Heights, Mesh, Recipe};
 
@@ -81,6 +81,11 @@ impl<'a> Demand<'a> {
     /// `None` while the source is being opened.
     pub(in crate::frame) fn info(&self, source: SourceId) -> Option<&'a SourceInfo> {
         self.cache.feeds.info(source)
+    }
+
+    /// Likewise.
+    pub(in crate::frame) fn supply(&self, source: SourceId) -> Option<&'a Supply> {
+        self.cache.feeds.supply(source)
     }
 
     /// Appends the pieces that show a region with tiles of level `z`, or the nearest level

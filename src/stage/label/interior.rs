@@ -4,7 +4,7 @@ use std::collections::BinaryHeap;
 
 use glam::Vec2;
 
-use crate::geo::{Rect, TILE_EXTENT, signed_area};
+use crate::geo::{Rect, TILE_EXTENT, edges, nearest_point, passes_east_of, signed_area};
 
 /// A pixel at the tile's own zoom.
 const PRECISION: f32 = TILE_EXTENT / 512.0;
@@ -20,15 +20,10 @@ pub(super) fn of_polygons<'a>(rings: &'a [&'a [Vec2]]) -> impl Iterator<Item = V
 /// How far a point is from the nearest edge, negative outside.
 fn depth(rings: &[&[Vec2]], at: Vec2) -> f32 {
     let (mut nearest, mut is_inside) = (f32::MAX, false);
-    for ring in rings {
-        for (&from, &to) in ring.last().into_iter().chain(*ring).zip(*ring) {
-            let (edge, offset) = (to - from, at - from);
-            is_inside ^=
-                (from.y > at.y) != (to.y > at.y) && (edge.perp_dot(offset) > 0.0) == (edge.y > 0.0);
-            let along = (offset.dot(edge) / edge.length_squared().max(1e-6)).clamp(0.0, 1.0);
-            nearest = nearest.min(offset.distance_squared(edge * along));
-        }
-    }
+    rings.iter().flat_map(|ring| edges(ring, true)).for_each(|edge| {
+        is_inside ^= passes_east_of(edge, at);
+        nearest = nearest.min(at.distance_squared(nearest_point(edge, at)));
+    });
     if is_inside { nearest.sqrt() } else { -nearest.sqrt() }
 }
 

@@ -112,6 +112,10 @@ pub struct Candidate {
     pub row: u32,
     /// Lesser keys are placed first.
     pub sort_key: f32,
+    /// Its feature's index in its layer. Lines that have been joined have that of the first.
+    pub feature: u32,
+    /// That layer's place in [`MeshRecipe::layers`].
+    pub layer: u32,
 }
 
 /// The candidates of one renderer in one tile, most important first.
@@ -156,6 +160,7 @@ impl Labeller {
         (mesh, shape, lettering): (&MeshRecipe, &LabelShape, &Lettering),
     ) {
         let layer = &tile.layers[batch.layer];
+        let layer_place = mesh.layers.iter().position(|name| *name == layer.name).unwrap_or(0);
         let mut table = Table { cells: std::mem::take(&mut labels.cells) };
         let paint =
             table.add(mesh, (layer, &batch.features), (id, tile.last_zoom(id)), &mut Vec::new());
@@ -193,6 +198,8 @@ impl Labeller {
                 content,
                 row,
                 sort_key,
+                feature: index,
+                layer: layer_place as u32,
             }));
         }
         if shape.placement == Placement::Line && shape.text.is_some() {

@@ -9,7 +9,7 @@ use crate::scene::{Building, Height, Input, Value};
 use crate::stage::{AreaVertex, BuildingVertex, Layer};
 
 /// Reads the heights of one layer's features.
-pub(super) struct HeightReader<'a> {
+pub struct HeightReader<'a> {
     layer: &'a Layer,
     id: TileId,
     /// For the base and the roof: the height, and the indices of its keys.
@@ -17,7 +17,8 @@ pub(super) struct HeightReader<'a> {
 }
 
 impl<'a> HeightReader<'a> {
-    pub(super) fn new(heights: &'a [Height; 2], layer: &'a Layer, id: TileId) -> Self {
+    /// For the heights of a base and a roof.
+    pub fn new(heights: &'a [Height; 2], layer: &'a Layer, id: TileId) -> Self {
         let bind = |height: &'a Height| {
             let keys = if let Height::Keys(keys, _) = height { &keys[..] } else { &[] };
             (height, keys.iter().filter_map(|key| layer.key_index(key)).collect())
@@ -36,6 +37,11 @@ impl<'a> HeightReader<'a> {
                 (0..roof.stop_count()).map(|stop| roof.at_stop(stop, &input)).fold(0.0, f32::max),
             ];
         }
+        self.at(feature, 0.0)
+    }
+
+    /// A feature's base and roof as they are drawn at a zoom, in metres.
+    pub fn at(&self, feature: u32, zoom: f64) -> [f32; 2] {
         let read = |&key: &u32| {
             let value = self.layer.value_index(feature, key)?;
             let metres = match &self.layer.values[value as usize] {
@@ -46,8 +52,14 @@ impl<'a> HeightReader<'a> {
             metres.filter(|metres| metres.is_finite())
         };
         self.sources.each_ref().map(|(height, keys)| {
-            let fallback_m = if let Height::Keys(_, metres) = height { *metres } else { 0.0 };
-            keys.iter().find_map(read).unwrap_or(fallback_m).clamp(0.0, Building::TALLEST_M)
+            let metres = match height {
+                Height::Keys(_, fallback_m) => keys.iter().find_map(read).unwrap_or(*fallback_m),
+                Height::Expression(metres) => {
+                    let feature = self.layer.feature(feature, self.id);
+                    metres.evaluate(&Input { zoom, feature: Some(&feature), ..Input::default() })
+                }
+            };
+            metres.clamp(0.0, Building::TALLEST_M)
         })
     }
 }
@@ -126,7 +138,7 @@ pub(super) fn uncut_region(layer: &Layer, feature: u32, piece: Rect) -> Rect {
     if tile.grown(-0.5).contains(piece) {
         return tile;
     }
-    let whole = layer.geometry.parts(feature).map(Rect::around).fold(Rect::EMPTY, Rect::union);
+    let whole = layer.geometry.bounds(feature);
     let (near, grown) = (tile.grown(0.5), tile.grown(1.0));
     Rect {
         min: Vec2::select(

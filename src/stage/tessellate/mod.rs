@@ -16,6 +16,7 @@ use std::sync::LazyLock;
 
 use glam::Vec2;
 
+pub use self::building::HeightReader;
 use self::writer::{MeshWriter, Shape};
 use super::label::{Labeller, Labels};
 use super::table::Table;
@@ -147,7 +148,7 @@ impl TessellateStage {
 
     fn fill_pieces(&mut self, layer: &Layer, geometry: &Geometry, shape: &MeshShape, id: TileId) {
         let heights = if let MeshShape::Building(heights) = shape { Some(heights) } else { None };
-        let heights = heights.map(|heights| building::HeightReader::new(heights, layer, id));
+        let heights = heights.map(|heights| HeightReader::new(heights, layer, id));
         for piece in &self.pieces {
             self.writer.row = shape.layout().has_rows().then_some(piece.row);
             let rings = piece.parts.clone().map(|part| geometry.part(part as usize));
