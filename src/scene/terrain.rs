@@ -86,9 +86,9 @@ impl Terrain {
         });
         let heights = "{ele}".parse().map(|text| {
             let label = Label::new(text)
-                .size(11.0)
+                .size(12.0)
                 .placement(Placement::Line)
-                .halo(Color::hex(0xffffff).with_alpha(0.7), 1.2);
+                .halo(Color::hex(0xffffff).with_alpha(0.9), 1.8);
             let renderer = Renderer::label(
                 &self.source,
                 CONTOUR_LAYER,
@@ -96,7 +96,7 @@ impl Terrain {
             );
             Renderer {
                 filter: lines[1].filter.clone(),
-                ..renderer.name("contour-heights").min_zoom(11.0).color(Color::hex(0x7a5a36))
+                ..renderer.name("contour-heights").min_zoom(11.0).color(Color::hex(0x5a3e1e))
             }
         });
         lines.into_iter().chain(heights).filter(|_| self.elevation_lines).collect()

@@ -175,6 +175,9 @@ impl Rules {
                     "text",
                     "a label needs a `text` or an `icon`",
                 )?;
+                let offset = label.text.as_ref().map_or([0.0; 2], |text| text.offset.at(0.0));
+                let is_near = offset.iter().all(|ems| ems.abs() <= 1e3);
+                self.require(is_near, "offset", "an offset is two numbers from -1000 to 1000")?;
                 self.constant_within("size", &label.text_ink.size, [1.0, 255.0])?;
                 self.constant_within("halo_width", &label.text_ink.halo_width, [0.0, 64.0])?;
                 self.constant_within("spacing", &label.spacing, [1.0, 1e5])?;

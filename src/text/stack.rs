@@ -12,7 +12,8 @@ use super::name::Name;
 const MAX_NAMES: usize = 16;
 
 /// A stack grows a tier at a time, and only when the faces so far lack a character. There is a tier
-/// for each name, then one of the scene's other families, then one of the system's.
+/// for each name, then one of the scene's other families, then one of the system's, and last
+/// their regular faces, which often have scripts that the italic ones lack.
 pub(super) struct Stack {
     names: Vec<Name>,
     /// The weight and slant of the faces that stand in for the names.
@@ -55,9 +56,10 @@ impl Stack {
         let (members, wanted) = match self.tiers.checked_sub(self.names.len()) {
             None => (family(fonts, &self.names[self.tiers]), &self.names[self.tiers]),
             Some(0) => (by_family(fonts.own(), &self.style), &self.style),
-            Some(1) => {
-                // One of each family is enough, and spares reading the others' character maps.
-                let mut members = by_family(fonts.system(), &self.style);
+            Some(tier @ (1 | 2)) => {
+                // One of each family spares reading the others' character maps.
+                let style = if tier == 1 { &self.style } else { &Name::parse("") };
+                let mut members = by_family(fonts.system(), style);
                 members.dedup_by(|one, other| one.name.family == other.name.family);
                 (members, &self.style)
             }

@@ -80,7 +80,8 @@ fn a_summits_name_stands_on_it_and_one_behind_it_is_absent() {
     // Without the hill, nothing hides them.
     for (renderer, name) in scene.renderers.iter().zip(["Behind", "Back Lane"]) {
         let mut alone = scene.clone();
-        alone.renderers = vec![renderer.clone()];
+        alone.renderers =
+            vec![renderer.clone().filter(format!("name == {name:?}").parse().unwrap())];
         let labels = place(alone, hills::VIEWPORT, camera).1;
         assert!(labels.iter().any(|label| label.text == name), "{labels:?}");
     }
@@ -194,8 +195,10 @@ fn a_shield_fits_its_text_and_keeps_its_corners() {
 
 #[test]
 fn the_language_switches_while_the_map_runs_and_the_host_keeps_its_boxes_clear() {
-    let city =
-        point([256.0; 2], json!({ "name": "Genève", "name:de": "Genf", "name:zh": "Rineiwa" }));
+    let city = point(
+        [256.0; 2],
+        json!({ "name": "Genève", "name:de": "Genf", "name:zh": "Rineiwa", "name:it": "", "name:ko": "제네바" }),
+    );
     let scene =
         read(&style(&[city, named([256.0, 60.0], "Gex")], json!([names(json!({}))]))).unwrap();
     validated(|device| {
@@ -209,6 +212,10 @@ fn the_language_switches_while_the_map_runs_and_the_host_keeps_its_boxes_clear()
             (Some("de"), "Genf"),
             (Some("zh-Hant"), "Rineiwa"),
             (Some("fi"), "Genève"),
+            (Some("DE_ch"), "Genf"),
+            // An empty name, and one that no font has.
+            (Some("it"), "Genève"),
+            (Some("ko"), "Genève"),
         ] {
             map.edit(|scene| scene.language = language.map(String::from));
             assert_eq!(shown(&mut map), [name, "Gex"]);
@@ -216,6 +223,35 @@ fn the_language_switches_while_the_map_runs_and_the_host_keeps_its_boxes_clear()
         map.host.engine().keep_clear(map.view, &[[0.0, 0.0, 512.0, 55.0]]).unwrap();
         assert_eq!(shown(&mut map), ["Genève"]);
     });
+}
+
+#[test]
+fn a_shape_has_one_label_in_however_many_tiles_and_its_namesakes_have_their_own() {
+    let lot = |left| square([left, 40.0], 60.0, json!({ "name": "Lot" }));
+    let lake = square([-600.0, 150.0], 1700.0, json!({ "name": "Lake" }));
+    let road = line(&[[-600.0, 120.0], [1100.0, 120.0]], json!({ "name": "Road" }));
+    for (features, placement, expected) in [
+        (vec![lot(40.0), lot(160.0), lake], "point", &["Lake", "Lot", "Lot"][..]),
+        (vec![road], "line-center", &["Road"]),
+    ] {
+        let layers = json!([names(json!({ "symbol-placement": placement }))]);
+        let scene = read(&style(&features, layers)).unwrap();
+        let labels = place(scene, Viewport::new(1536, 512), above(HOME)).1;
+        let mut texts = Vec::from_iter(labels.iter().map(|label| &*label.text));
+        texts.sort();
+        assert_eq!(texts, expected);
+    }
+}
+
+#[test]
+fn no_letter_goes_upside_down_around_a_roundabout() {
+    let around = |radius: f64| {
+        let step = |index| DVec2::from_angle(f64::from(index) / 10.0) * radius + 256.0;
+        let ring = Vec::from_iter((16..79).map(|index| step(index).to_array()));
+        let layers = json!([names(json!({ "symbol-placement": "line-center" }))]);
+        texts(&[line(&ring, json!({ "name": "Place des Victoires" }))], layers).len()
+    };
+    assert_eq!([around(90.0), around(30.0)], [1, 0]);
 }
 
 #[test]

@@ -43,9 +43,11 @@ fn a_label_fades_on_the_hosts_clock_and_rests_before_it_comes_back() {
     });
 }
 
+/// Whether `b` shows what `a` does: its words nearby or, if it has none, its sprite.
 fn is_same(a: &PlacedLabel, b: &PlacedLabel, zoom: f64) -> bool {
     let px = a.position.to_world().distance(b.position.to_world()) * 512.0 * zoom.exp2();
-    a.text == b.text && a.renderer == b.renderer && px < if a.text.is_empty() { 1.0 } else { 30.0 }
+    a.renderer == b.renderer
+        && if a.text.is_empty() { px < 1.0 } else { a.text == b.text && px < 30.0 }
 }
 
 /// Plays a scene's labels along cameras. Returns how many went off, and the fewest that were on.
@@ -67,7 +69,7 @@ fn play(name: &str, cameras: impl Iterator<Item = Camera>) -> (usize, usize) {
             let (now, same) = (map.labels(), |a: &_, b: &_| is_same(a, b, camera.zoom));
             for (index, label) in now.iter().enumerate() {
                 let is_back = |(then, old): &(u32, _)| frame <= then + 60 && same(old, label);
-                let is_new = !before.iter().any(|old| same(old, label));
+                let is_new = !before.iter().any(|old| same(label, old));
                 assert!(
                     !(is_new && gone.iter().any(is_back)),
                     "{name}: {label:?} blinks at {frame}"

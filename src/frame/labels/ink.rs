@@ -63,6 +63,7 @@ pub(in crate::frame) struct Inks<'a> {
     /// For each half: the room above, right of, below and left of it, and how far it is moved.
     pub(super) padding_px: [[f32; 4]; 2],
     pub(super) shift_px: [Vec2; 2],
+    pub(super) spacing_px: f32,
 }
 
 impl<'a> Inks<'a> {
@@ -97,6 +98,7 @@ impl<'a> Inks<'a> {
             shown: pass.inks.get(SHOWN).and_then(|slot| slot.cell),
             padding_px: inks.map(|ink| ink.padding.at(now.zoom)).map(|Padding(sides)| sides),
             shift_px: inks.map(|ink| ink.translate.at(now.zoom).into()),
+            spacing_px: label.spacing.at(now.zoom),
         }
     }
 

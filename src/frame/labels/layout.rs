@@ -15,6 +15,10 @@ use crate::text::Glyph;
 /// How far past the vertical a label on a line may lean before it is turned round, as a sine. So
 /// one on a road that runs straight up the picture does not flip to and fro.
 const LEAN: f32 = 0.1;
+/// For a label to come on, and to stay on: how far past the vertical any one letter may lean, as a
+/// sine, and the cosine of the sharpest turn between standing letters.
+const STEEPEST_LETTER: [f32; 2] = [0.3, 0.5];
+const SHARPEST_TURN: [f32; 2] = [0.7, 0.5];
 
 /// A point, and steps right and down from it, in homogeneous logical pixels.
 #[derive(Clone, Copy)]
@@ -39,6 +43,12 @@ impl Axes {
 
     pub(super) fn at(&self, offset: Vec2) -> Vec3 {
         self.origin + self.steps[0] * offset.x + self.steps[1] * offset.y
+    }
+
+    /// The direction in the picture of a step right.
+    fn ahead(&self) -> Vec2 {
+        let step = self.steps[0];
+        (step.truncate() * self.origin.z - self.origin.truncate() * step.z).normalize_or(Vec2::X)
     }
 
     /// How many pixels of the picture a step is long, on average.
@@ -205,8 +215,9 @@ impl<'a> Layout<'a> {
             boxes.push(self.padded(Half::Text, axes.around(whole)));
             return true;
         };
+        let was_on = usize::from(pose.is_reversed.is_some());
         let Some(em) =
-            self.bend(course, pose, path).filter(|_| self.sight.is_flat() || path.is_even())
+            self.bend(course, pose, path).filter(|_| path.is_even(SHARPEST_TURN[was_on]))
         else {
             return false;
         };
@@ -218,6 +229,9 @@ impl<'a> Layout<'a> {
             let along =
                 (set.corner_em.x + set.text.size_em.x * (f32::from(index) + 0.5) / count) * em;
             let axes = path.axes_at(along, em / 2.0, self.sight);
+            if self.inks.label.text_ink.keeps_upright && axes.ahead().x < -STEEPEST_LETTER[was_on] {
+                return false;
+            }
             let center = axes.at(Vec2::Y * middle_em * em.abs()) + shift;
             let (center, half) = (center.truncate() / center.z, em.abs() * axes.scale() / 2.0);
             boxes.push(self.padded(Half::Text, Rect { min: center - half, max: center + half }));

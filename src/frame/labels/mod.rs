@@ -19,6 +19,7 @@ mod round;
 mod sight;
 mod source;
 mod spots;
+mod twins;
 
 pub use atlas::{ATLAS_PX, GlyphAtlas, GlyphUpload};
 pub(super) use draw::Lettered;

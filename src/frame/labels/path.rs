@@ -11,8 +11,6 @@ use crate::stage::Course;
 const STEP_PX: f32 = 12.0;
 /// Ground that is seen at such a slant that a label needs more steps than this carries none.
 const MAX_STEPS: usize = 64;
-/// The cosine of the sharpest turn that the ground may give a line in the picture.
-const SHARPEST_TURN: f32 = 0.5;
 
 #[derive(Clone, Copy)]
 struct Node {
@@ -86,13 +84,14 @@ impl Path {
         self.nodes.len() >= 2
     }
 
-    /// Whether the ground gives the line no sharp turn in the picture.
-    pub(super) fn is_even(&self) -> bool {
-        self.nodes.windows(3).all(|three| {
-            let [before, after] =
-                [0, 1].map(|index| (three[index + 1].at - three[index].at).normalize());
-            before.dot(after) > SHARPEST_TURN
-        })
+    /// Whether standing letters meet no turn in the picture that is sharper than this cosine.
+    pub(super) fn is_even(&self, sharpest: f32) -> bool {
+        self.lies_flat
+            || self.nodes.windows(3).all(|three| {
+                let [before, after] =
+                    [0, 1].map(|index| (three[index + 1].at - three[index].at).normalize());
+                before.dot(after) > sharpest
+            })
     }
 
     fn node_at(&self, distance: f32) -> Node {

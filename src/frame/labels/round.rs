@@ -1,7 +1,11 @@
 //! One label renderer's part in a frame: its paint, and the labels that its tiles offer.
 
+use glam::Vec2;
+
 use super::ink::Inks;
+use super::sight::Seen;
 use super::spots::{Offer, Spot};
+use super::twins::{Footing, Mark};
 use crate::frame::atmosphere::{Atmosphere, Fog};
 use crate::frame::look::Drawn;
 use crate::frame::program::Pass;
@@ -10,12 +14,11 @@ use crate::frame::terrain::Stance;
 use crate::frame::tiles::Demand;
 use crate::frame::{Program, flat, pictures};
 use crate::geo::Cell;
+use crate::scene::Placement;
 use crate::stage::{Content, Site};
 
 /// How far outside its zooms a renderer's labels may linger and fade.
 const LINGERING_ZOOMS: f64 = 1.0;
-/// Each tile labels its own part of a polygon. Parts this near are taken for one.
-const SAME_AREA_PX: f32 = 256.0;
 
 pub(in crate::frame) struct Round<'a> {
     pub(in crate::frame) inks: Inks<'a>,
@@ -76,17 +79,19 @@ impl<'a> Round<'a> {
         content.key ^ self.inks.pass.family
     }
 
-    /// Within what distance another label with the same key is the same label.
-    pub(super) fn twin_px(&self, offer: &Offer, spot: Spot) -> f32 {
-        let (candidate, content, _) = offer.candidate(spot);
-        let spacing = || self.inks.label.spacing.at(self.inks.now.zoom);
-        match candidate.site {
-            Site::Line(_) if content.texts.is_empty() && self.inks.label.icon_ink.may_overlap => {
-                0.0
+    pub(super) fn mark(&self, offer: &Offer, spot: Spot, seen: Option<Seen>) -> Mark {
+        let ((candidate, content, _), label) = (offer.candidate(spot), self.inks.label);
+        let has_words = !content.texts.is_empty();
+        let footing = match &candidate.site {
+            Site::Line(_) if !has_words && label.icon_ink.may_overlap => Footing::Point,
+            Site::Line(line) if label.placement == Placement::LineCenter && line.is_cut() => {
+                Footing::Piece
             }
-            Site::Line(_) => spacing() / 2.0,
-            Site::Interior(_) if !content.texts.is_empty() => SAME_AREA_PX,
-            Site::Point(_) | Site::Interior(_) => 0.0,
-        }
+            Site::Line(_) => Footing::Line(self.inks.spacing_px / 2.0),
+            Site::Interior { is_cut: true, .. } if has_words => Footing::Piece,
+            Site::Interior { .. } if has_words => Footing::Whole,
+            Site::Point(_) | Site::Interior { .. } => Footing::Point,
+        };
+        Mark { px: seen.map_or(Vec2::NAN, |seen| seen.px()), level: offer.cell.tile.z, footing }
     }
 }

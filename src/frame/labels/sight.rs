@@ -23,6 +23,14 @@ impl Seen {
     }
 }
 
+/// All that changes when the camera moves.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Vantage {
+    /// It jumps by 1 from west to east where the world wraps around.
+    pub(super) eye: DVec3,
+    to_pixels: DMat3,
+}
+
 pub(in crate::frame) struct Sight<'a> {
     eye: DVec3,
     to_pixels: DMat3,
@@ -53,9 +61,8 @@ impl<'a> Sight<'a> {
         self.relief.is_none()
     }
 
-    /// Where the eye is from west to east. It jumps by 1 where the world wraps around.
-    pub(super) fn eye_x(&self) -> f64 {
-        self.eye.x
+    pub(super) fn vantage(&self) -> Vantage {
+        Vantage { eye: self.eye, to_pixels: self.to_pixels }
     }
 
     /// From a cell's tile coordinates to places, on a flat map.

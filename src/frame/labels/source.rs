@@ -22,7 +22,7 @@ impl<'a> LabelSource<'a> {
     pub(super) fn new(pass: usize, offer: &'a Offer, spot: Spot) -> Self {
         let (candidate, (recipe, mesh)) = (offer.candidate(spot).0, &offer.made_by);
         let witness = match &candidate.site {
-            Site::Point(at) | Site::Interior(at) => *at,
+            Site::Point(at) | Site::Interior { at, .. } => *at,
             Site::Line(course) => course.at(0.0).0,
         };
         let layer = &recipe.meshes[*mesh].layers[candidate.layer as usize];

@@ -45,6 +45,9 @@ impl Offer {
         mut found: impl FnMut(Spot, Seen),
         mut passed: impl FnMut(&Content),
     ) {
+        if self.labels.candidates.is_empty() {
+            return;
+        }
         let (corner, size) = self.region.within(self.cell.tile);
         let [min, max] = [corner, corner + size].map(|share| share.as_vec2() * TILE_EXTENT);
         let (visible, zoom) = (self.visible_part(sight), inks.now.zoom.floor());
@@ -69,7 +72,7 @@ impl Offer {
             let row = &self.labels.cells[candidate.row as usize..];
             match &candidate.site {
                 _ if !inks.shows(row) => {}
-                Site::Point(at) | Site::Interior(at) => offer(*at, 0.0),
+                Site::Point(at) | Site::Interior { at, .. } => offer(*at, 0.0),
                 Site::Line(course) if visible.touches(course.bounds) => {
                     let content = &self.labels.contents[candidate.content as usize];
                     let em = inks.size(Half::Text, row) * px;

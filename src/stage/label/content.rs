@@ -31,7 +31,8 @@ pub struct Lettering {
 impl Lettering {
     /// `language` is a tag such as `de` or `zh-Hant`.
     pub fn new(fonts: Arc<Fonts>, sprites: Sprites, language: Option<&str>) -> Self {
-        let tags = std::iter::successors(language, |tag| Some(tag.rsplit_once('-')?.0));
+        let language = language.map(as_in_tiles);
+        let tags = std::iter::successors(language.as_deref(), |tag| Some(tag.rsplit_once('-')?.0));
         let name_keys =
             tags.flat_map(|tag| [format!("name:{tag}"), format!("name_{tag}")]).collect();
         Self { fonts, sprites, name_keys }
@@ -44,8 +45,24 @@ impl Lettering {
     }
 }
 
+/// `ZH_hant` as `zh-Hant`.
+fn as_in_tiles(tag: &str) -> String {
+    let mut parts: Vec<_> = tag.trim().split(['-', '_']).map(str::to_ascii_lowercase).collect();
+    for part in parts.iter_mut().skip(1) {
+        let capitals = if part.len() == 2 { 2 } else { 1 };
+        part.get_mut(..capitals).into_iter().for_each(str::make_ascii_uppercase);
+    }
+    parts.join("-")
+}
+
+/// Whether a key holds the name in some language, unlike `name_len` or `name:etymology`.
 fn is_name(key: &str) -> bool {
-    key.strip_prefix("name").is_some_and(|rest| rest.is_empty() || rest.starts_with([':', '_']))
+    let letters = |tag: &str| tag.find(['-', '_']).unwrap_or(tag.len());
+    match key.strip_prefix("name").map(|rest| rest.split_at_checked(1)) {
+        Some(Some((":", tag))) => letters(tag) <= 3 || tag.ends_with("latin"),
+        Some(Some(("_", tag))) => letters(tag) == 2 || tag == "int",
+        _ => key == "name",
+    }
 }
 
 /// A feature that has one name, in the scene's language, under whichever key a style asks for.
@@ -135,14 +152,24 @@ impl Content {
         zoom: f64,
         shaper: &mut Shaper,
     ) -> Option<Self> {
+        let mut named =
+            |name| Self::of(shape, lettering, &Translated { feature, name }, zoom, shaper);
+        // A name that is empty, or that no font can draw, gives way to the feature's own.
         let name = lettering.name_keys.iter().find_map(|key| feature.get(key));
+        let translated = name.and_then(|name| named(Some(name)));
+        translated.filter(|content| !content.texts.is_empty()).or_else(|| named(None))
+    }
+
+    fn of(
+        shape: &LabelShape,
+        lettering: &Lettering,
+        feature: &dyn Feature,
+        zoom: f64,
+        shaper: &mut Shaper,
+    ) -> Option<Self> {
         let has_image = |name: &str| lettering.sprites.has(name);
-        let input = Input {
-            zoom,
-            feature: Some(&Translated { feature, name }),
-            has_image: Some(&has_image),
-            ..Input::default()
-        };
+        let input =
+            Input { zoom, feature: Some(feature), has_image: Some(&has_image), ..Input::default() };
         let mut content = Self {
             key: 0,
             words: Box::default(),

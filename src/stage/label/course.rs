@@ -46,6 +46,11 @@ impl Course {
         size_of_val(&self.points[..])
     }
 
+    /// Whether it goes on in another tile.
+    pub fn is_cut(&self) -> bool {
+        super::reaches_edge(self.bounds)
+    }
+
     /// Its whole length.
     pub fn length(&self) -> f32 {
         self.points[self.points.len() - 1].1

@@ -96,7 +96,12 @@ pub enum Site {
     /// On a point.
     Point(Vec2),
     /// Deep inside the part of a polygon that the tile has.
-    Interior(Vec2),
+    Interior {
+        /// The point.
+        at: Vec2,
+        /// Whether other tiles have parts too.
+        is_cut: bool,
+    },
     /// Along a line.
     Line(Course),
 }
@@ -142,6 +147,10 @@ impl Labels {
             + size_of_val(&self.cells[..])
             + lines.chain(texts.map(|set| size_of_val(&set.text.glyphs[..]))).sum::<usize>()
     }
+}
+
+fn reaches_edge(bounds: Rect) -> bool {
+    !Rect::TILE.grown(-1.0).contains(bounds)
 }
 
 /// Makes candidates.
@@ -229,11 +238,10 @@ impl Labeller {
                 sites.extend(parts.filter_map(point_of).filter(is_own).map(Site::Point));
             }
             (Placement::Point, GeometryKind::Rings) => {
-                sites.extend(
-                    interior::of_polygons(&parts.collect::<Vec<_>>())
-                        .filter(is_own)
-                        .map(Site::Interior),
-                );
+                let rings: Vec<_> = parts.collect();
+                let is_cut = rings.iter().any(|ring| reaches_edge(Rect::around(ring)));
+                let points = interior::of_polygons(&rings).filter(is_own);
+                sites.extend(points.map(|at| Site::Interior { at, is_cut }));
             }
             _ => {
                 for part in parts {
