@@ -51,7 +51,7 @@ mod host;
 pub use ash;
 pub use frame::{MarkerId, Picked, PickedFeature, PlacedLabel, TileCounts};
 #[doc(inline)]
-pub use geo::{Camera, CameraError, LonLat, TileId, Viewport};
+pub use geo::{Camera, CameraError, LonLat, Pose, TileId, Track, TrackError, Viewport};
 pub use gpu::{DrawCounts, Frame, GpuError, HostDevice, Target, TargetUse};
 pub use host::{Device, Offscreen, Picture, ValidationLog};
 pub use map::{Download, DownloadSettings, Progress, Region};
@@ -69,6 +69,8 @@ pub use scene::{
     Source, SourceKind, SpriteImage, Sprites, Stretch, Stroke, Style, Terrain, Texture, Theme,
     TileProvider, TileRequest, Uniform, Uniforms, Width,
 };
+#[doc(inline)]
+pub use scene::{Congestion, Route, RouteError, TrafficSpan};
 #[doc(inline)]
 pub use scene::{ExpressionError, ImageName, Property, PropertyValue, Rules, Value};
 #[doc(inline)]

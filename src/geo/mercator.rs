@@ -35,6 +35,11 @@ impl LonLat {
         Self { lon, lat }
     }
 
+    /// Whether the latitude is from -90 to 90, and the longitude within the camera's range.
+    pub fn is_on_earth(self) -> bool {
+        self.lon.abs() <= 1e9 && self.lat.abs() <= 90.0
+    }
+
     /// The position in the Web Mercator unit square. Latitudes past its edge land on the edge.
     pub fn to_world(self) -> DVec2 {
         let latitude = self.lat.clamp(-EDGE_LATITUDE, EDGE_LATITUDE).to_radians();
@@ -48,7 +53,7 @@ impl LonLat {
     }
 }
 
-/// A box of longitudes and latitudes that does not cross the antimeridian.
+/// A box of longitudes and latitudes. Only a track's may reach across the antimeridian.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Bounds {
     /// The north-west corner in world coordinates.

@@ -13,6 +13,7 @@ mod mercator;
 mod projection;
 mod rect;
 mod tile_id;
+mod track;
 
 pub use camera::{Camera, CameraError, Viewport};
 pub use clip::Clipper;
@@ -22,3 +23,4 @@ pub use mercator::{Bounds, EQUATOR_M, LonLat, world_per_metre, world_size_px};
 pub use projection::Projection;
 pub use rect::{Rect, signed_area};
 pub use tile_id::{Cell, TILE_EXTENT, TileId};
+pub use track::{Pose, Track, TrackError};

@@ -6,11 +6,10 @@ use foldhash::HashMap;
 
 use super::Error;
 use crate::geo::TileId;
-use crate::scene::{Address, Filter};
+use crate::scene::{Address, Filter, read_file};
 use crate::source::mvt::GeometryKind;
 use crate::source::{
     Compression, Content, MAX_TILE_BYTES, SourceError, SourceInfo, TileSource, is_template,
-    read_file,
 };
 use crate::stage::{DecodeError, DecodeStage, Layer, LayerChoice};
 

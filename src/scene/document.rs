@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 use std::fmt;
+use std::io::{self, Read};
+use std::path::Path;
 
 use serde_json::value::RawValue;
 
@@ -98,4 +100,14 @@ impl Document {
 /// A document without the byte-order mark that some editors put first.
 pub(crate) fn without_bom(document: &[u8]) -> &[u8] {
     document.strip_prefix("\u{feff}".as_bytes()).unwrap_or(document)
+}
+
+/// A whole file, unless it is larger than `max_bytes`.
+pub(crate) fn read_file(path: &Path, max_bytes: usize) -> io::Result<Vec<u8>> {
+    let file = std::fs::File::open(path)?;
+    let mut bytes = Vec::with_capacity(file.metadata()?.len().min(max_bytes as u64) as usize);
+    if file.take(max_bytes as u64 + 1).read_to_end(&mut bytes)? > max_bytes {
+        return Err(io::Error::other(format!("it is larger than {} MiB", max_bytes >> 20)));
+    }
+    Ok(bytes)
 }

@@ -24,6 +24,7 @@ mod palette;
 mod provider;
 mod raster;
 mod renderer;
+mod route;
 mod secrets;
 mod shader;
 mod sky;
@@ -42,8 +43,8 @@ pub use area::Area;
 pub use building::{Building, BuildingLight, Height};
 pub use circle::Circle;
 pub use color::Color;
-pub(crate) use document::without_bom;
 pub use document::{Document, Fetch};
+pub(crate) use document::{read_file, without_bom};
 pub use error::{ParseError, SceneError};
 pub use expression::{
     ExpressionError, Feature, Formatted, GeometryType, ImageName, Input, Numbers, Padding,
@@ -62,6 +63,7 @@ pub use palette::{Palette, Preset, Style, Theme};
 pub use provider::{Provider, TileProvider, TileRequest};
 pub use raster::{Raster, Resampling};
 pub use renderer::{Anchor, Conventions, Renderer, Shape};
+pub use route::{Congestion, Route, RouteError, TrafficSpan};
 pub use secrets::Headers;
 pub(crate) use secrets::{without_keys, without_query};
 pub use shader::{Shader, ShaderCode, Uniform, Uniforms};

@@ -1,11 +1,11 @@
 //! Whole documents: scenes, styles, sprites, TileJSON and GeoJSON.
 
-use std::io::{self, ErrorKind, Read};
+use std::io::{self, ErrorKind};
 use std::path::Path;
 
 use super::net::{Link, Role};
 use super::{Network, Priority, SourceError, blocking, with_patience};
-use crate::scene::{Address, Document, Fetch, SceneError, Source};
+use crate::scene::{Address, Document, Fetch, SceneError, Source, read_file};
 
 /// The most that a document may hold.
 pub(super) const MAX_DOCUMENT_BYTES: usize = 128 << 20;
@@ -88,14 +88,4 @@ pub(super) async fn read(
             .map_err(|error| SourceError::new(path.display(), error))
     })
     .await
-}
-
-/// A whole file, unless it is larger than `max_bytes`.
-pub fn read_file(path: &Path, max_bytes: usize) -> io::Result<Vec<u8>> {
-    let file = std::fs::File::open(path)?;
-    let mut bytes = Vec::with_capacity(file.metadata()?.len().min(max_bytes as u64) as usize);
-    if file.take(max_bytes as u64 + 1).read_to_end(&mut bytes)? > max_bytes {
-        return Err(io::Error::other(format!("it is larger than {} MiB", max_bytes >> 20)));
-    }
-    Ok(bytes)
 }

@@ -2,11 +2,10 @@
 
 use std::io::ErrorKind;
 
-use super::documents::read_file;
 use super::template::Templates;
 use super::{Container, MAX_TILE_BYTES, SourceError, SourceInfo};
 use crate::geo::TileId;
-use crate::scene::Source;
+use crate::scene::{Source, read_file};
 
 pub(super) struct Folder(Templates);
 

@@ -33,7 +33,6 @@ use tokio_util::task::AbortOnDropHandle;
 
 pub use self::geojson::{Feature, FeatureSet};
 pub use compression::{Compression, InflateError, MAX_TILE_BYTES};
-pub use documents::read_file;
 pub use error::{Delay, SourceError, persevere, with_patience};
 pub use info::{Content, SourceInfo};
 pub use net::{Network, NetworkSettings};

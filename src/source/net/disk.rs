@@ -20,8 +20,9 @@ use ring::aead::{Aad, CHACHA20_POLY1305, LessSafeKey, NONCE_LEN, Nonce, UnboundK
 use ring::digest::{SHA256, digest};
 
 use super::Reply;
+use crate::scene::read_file;
 use crate::source::documents::MAX_DOCUMENT_BYTES;
-use crate::source::{locked, read_file};
+use crate::source::locked;
 
 /// A style is read once at the start of a drive, and the next start needs it before any tile. So
 /// documents count as this much newer.
