@@ -2,6 +2,7 @@
 //!
 //! `HAIRPIN_TEST_DATA=DIR cargo bench --bench tiles`
 
+#[allow(dead_code)]
 #[path = "../tests/suite/support/data.rs"]
 mod data;
 
@@ -164,7 +165,7 @@ fn pipeline(criterion: &mut Criterion) {
     let mut group = criterion.benchmark_group("pipeline");
     group.throughput(throughput(&tiles));
     for workers in [1, 2] {
-        let mut pipeline = Pipeline::start(workers).unwrap();
+        let mut pipeline = Pipeline::start(workers, usize::MAX).unwrap();
 
         group.bench_function(format!("workers: {workers}"), |b| {
             b.iter(|| {
@@ -176,7 +177,7 @@ fn pipeline(criterion: &mut Criterion) {
                 for _ in &tickets {
                     assert!(matches!(
                         pipeline.wait(),
-                        Some(Event::Finished(_, _, Outcome::Meshes { .. }))
+                        Some(Event::Finished(_, _, Outcome::Meshes { .. }, _))
                     ));
                 }
             });

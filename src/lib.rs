@@ -52,13 +52,13 @@ pub use ash;
 pub use frame::{MarkerId, Picked, PickedFeature, PlacedLabel, TileCounts};
 #[doc(inline)]
 pub use geo::{Camera, CameraError, LonLat, Pose, TileId, Track, TrackError, Viewport};
-pub use gpu::{DrawCounts, Frame, GpuError, HostDevice, Target, TargetUse};
+pub use gpu::{Completed, DrawCounts, Frame, GpuError, HostDevice, Target, TargetUse};
 pub use host::{Device, Offscreen, Picture, ValidationLog};
-pub use map::{Download, DownloadSettings, Progress, Region};
 pub use map::{
-    Engine, Error, FrameReport, Inspection, KeySummary, LayerSummary, Settings, SourceSummary,
-    Stats, ViewId, check,
+    Antialiasing, Engine, Error, FrameReport, Inspection, KeySummary, LayerSummary, Settings,
+    SourceSummary, Stats, ViewId, check,
 };
+pub use map::{Download, DownloadSettings, Progress, Region};
 #[doc(inline)]
 pub use scene::{
     Address, Altitude, Anchor, Archive, Area, Blend, Building, BuildingLight, Cap, Case, Circle,

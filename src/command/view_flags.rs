@@ -38,6 +38,9 @@ pub struct ViewFlags {
     /// Device pixels to a logical pixel
     #[arg(long, value_name = "R", default_value = "1", allow_negative_numbers = true, value_parser = pixel_ratio)]
     pixel_ratio: f64,
+    /// Workers, memory caps and quality, as in profiles/cluster.toml
+    #[arg(long, value_name = "FILE")]
+    profile: Option<PathBuf>,
     /// A folder of fonts for labels, tried after the scene's own; may be repeated
     #[arg(long = "font-dir", value_name = "DIR")]
     font_dirs: Vec<PathBuf>,
@@ -55,7 +58,8 @@ impl ViewFlags {
 
     /// Starts an engine on the scene, and works out the camera.
     pub fn open(&self) -> Result<(Engine, Camera)> {
-        let mut settings = Settings::default();
+        let mut settings =
+            self.profile.as_ref().map(Settings::load).transpose()?.unwrap_or_default();
         settings.network = Network::new(self.network.settings()?);
         let read = |scene| SceneFile::read_with(scene, Arc::new(settings.network.clone()));
         let file = self
@@ -93,6 +97,9 @@ fn center(text: &str) -> Parsed<LonLat> {
 fn size(text: &str) -> Parsed<Viewport> {
     let (width, height) = text.split_once(['x', 'X']).ok_or("expected WxH, such as 1920x720")?;
     let viewport = Viewport::new(width.trim().parse()?, height.trim().parse()?);
+    if viewport.is_empty() {
+        return Err("the width and the height must be from 1 to 16384".into());
+    }
     Ok(viewport.validate().map(|()| viewport)?)
 }
 

@@ -21,13 +21,15 @@ pub(super) fn gather<'a>(
     // A source is drawn above its shallowest level only as far as its tiles can all be shown.
     let tiles_in_view = (projection.size_px() / 512.0).element_product();
     let underzoom = (0.5 * (0.7 * MAX_CELLS as f64 / tiles_in_view).log2()).floor();
+    let depth_scale = demand.depth_scale();
     for Drawn { source, reach } in sources {
         let Some(info) = demand.info(source) else { continue };
         let (min_zoom, max_zoom) = (f64::from(info.min_zoom), f64::from(info.max_zoom));
         let underzoom = underzoom.clamp(0.0, info.underzoom.into());
         let level = |tile: TileId, depth| {
             // Ground shrinks with depth in one direction, and with its square in the other.
-            let level = (zoom + info.level_bias - 1.5 * slant_levels(depth)).min(max_zoom);
+            let level =
+                (zoom + info.level_bias - 1.5 * slant_levels(depth * depth_scale)).min(max_zoom);
             if info.touches(tile) && level + underzoom >= min_zoom {
                 level.max(min_zoom)
             } else {

@@ -29,5 +29,6 @@ pub use pick::{Picked, PickedFeature};
 pub use plan::{Canvas, FramePlan, Op, Style, UNIFORM_BYTES};
 pub use planner::Planner;
 pub use program::{Attribute, Input, Mode, Program, Technique};
-pub use terrain::DrapeLimits;
-pub use tiles::{Cache, Handle, TileCounts, Upload, UploadForm};
+pub use program::{Feed, Repertoire, Succession};
+pub use terrain::{DrapeLimits, Landscape};
+pub use tiles::{Allowance, Cache, Handle, Readiness, TileCounts, Upload, UploadForm, Weight};

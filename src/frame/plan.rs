@@ -11,8 +11,6 @@ pub const UNIFORM_BYTES: usize = 512;
 /// Everything that the back end needs to record one frame of one view.
 #[derive(Debug)]
 pub struct FramePlan {
-    /// The size of the target in device pixels.
-    pub size_px: [u32; 2],
     /// The width and height of a drape.
     pub drape_px: u32,
     /// How many drapes the view has.

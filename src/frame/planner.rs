@@ -11,7 +11,7 @@ use super::plan::FramePlan;
 use super::survey::{Outlook, Survey};
 use super::terrain::{DrapeLimits, Drapes, Footing, Landscape, Morphs, Stance};
 use super::tiles::Demand;
-use super::{Cache, Program};
+use super::{Cache, Program, Readiness};
 use crate::geo::{Camera, Rect, Viewport};
 use crate::pipeline::{Pipeline, TileKey};
 use crate::source::SourceError;
@@ -21,10 +21,11 @@ use crate::source::SourceError;
 pub struct Planner {
     /// Where the view looks.
     pub camera: Camera,
-    viewport: Viewport,
+    /// The view's size, which has no side of zero.
+    pub viewport: Viewport,
     limits: DrapeLimits,
     held: Vec<(TileKey, f32)>,
-    has_all_tiles: bool,
+    readiness: Readiness,
     footing: Footing,
     morphs: Morphs,
     drapes: Drapes,
@@ -33,38 +34,63 @@ pub struct Planner {
     drawn_from: Option<Camera>,
     /// Whether the next frame may take as long as it needs.
     is_still: bool,
+    is_draped: bool,
 }
 
 impl Planner {
     /// A view that holds nothing yet.
-    pub fn new(camera: Camera, viewport: Viewport, limits: DrapeLimits) -> Self {
-        let (held, footing, morphs, drapes) = Default::default();
+    pub fn new(camera: Camera, viewport: Viewport) -> Self {
+        let (limits, held, readiness, footing, morphs, drapes, board) = Default::default();
+        let (drawn_from, is_still, is_draped) = (None, false, false);
         Self {
             camera,
             viewport,
             limits,
             held,
-            has_all_tiles: false,
+            readiness,
             footing,
             morphs,
             drapes,
-            board: Board::default(),
-            drawn_from: None,
-            is_still: false,
+            board,
+            drawn_from,
+            is_still,
+            is_draped,
         }
     }
 
-    /// The view's size.
-    pub fn viewport(&self) -> Viewport {
-        self.viewport
+    /// A second planner for the view, with the same ground and labels, and no tiles or drapes yet.
+    pub fn fork(&self) -> Self {
+        Self {
+            limits: self.limits,
+            footing: self.footing.clone(),
+            morphs: self.morphs.clone(),
+            board: self.board.fork(),
+            drawn_from: self.drawn_from,
+            ..Self::new(self.camera, self.viewport)
+        }
     }
 
-    /// Changes the view's size.
-    pub fn resize(&mut self, viewport: Viewport, limits: DrapeLimits) {
-        if limits != self.limits {
+    /// Sets the size and the number of its drapes.
+    pub fn set_limits(&mut self, limits: DrapeLimits) {
+        if limits.size_px != self.limits.size_px || limits.count < self.drapes.count() {
             self.forget_drapes();
         }
-        (self.viewport, self.limits) = (viewport, limits);
+        self.limits = limits;
+    }
+
+    /// The size and the number of the drapes that it has.
+    pub fn drapes(&self) -> DrapeLimits {
+        DrapeLimits { count: self.drapes.count(), ..self.limits }
+    }
+
+    /// Whether it has planned a frame that had a drape for all its ground.
+    pub fn is_draped(&self) -> bool {
+        self.is_draped
+    }
+
+    /// Whether it has planned a frame.
+    pub fn has_drawn(&self) -> bool {
+        self.drawn_from.is_some()
     }
 
     /// Has every drape drawn anew, because the last plan was not carried out.
@@ -80,15 +106,14 @@ impl Planner {
         self.board.markers.settle();
     }
 
-    /// Whether every tile that the view last wanted was there.
-    pub fn has_all_tiles(&self) -> bool {
-        self.has_all_tiles
+    /// How many of the tiles that the view last wanted were there.
+    pub fn readiness(&self) -> Readiness {
+        self.readiness
     }
 
-    /// Whether the last frame was the settled picture.
-    pub fn is_settled(&self) -> bool {
-        self.has_all_tiles
-            && self.footing.is_settled()
+    /// Whether the last frame left nothing moving or fading.
+    pub fn is_at_rest(&self) -> bool {
+        self.footing.is_settled()
             && self.morphs.is_settled()
             && self.drapes.is_settled()
             && self.board.is_settled()
@@ -142,8 +167,9 @@ impl Planner {
     }
 
     /// Lets go of every tile.
-    pub fn close(self, cache: &mut Cache) {
-        cache.release(&self.held);
+    pub fn release(&mut self, cache: &mut Cache) {
+        cache.release(&std::mem::take(&mut self.held));
+        self.readiness = Readiness::Waiting;
     }
 
     /// Requests the tiles that the view needs, and lets go of the others.
@@ -164,11 +190,12 @@ impl Planner {
         shared: (&mut GlyphAtlas, &mut Markers),
         now: Duration,
     ) -> FramePlan {
+        shared.1.follow_sprites(program);
         let mut demand = Demand::new(cache);
         let stance = Stance::new(program, &self.camera, &self.viewport, &self.footing, &mut demand);
         let survey = Survey::new(self.outlook(program, now), &stance, &self.morphs, &mut demand);
         let (plan, morphs) = survey.into_plan(&mut self.drapes, &mut self.board, shared);
-        self.drawn_from = Some(self.camera);
+        (self.drawn_from, self.is_draped) = (Some(self.camera), !self.drapes.has_bare_patches());
         (self.footing, self.morphs, self.is_still) = (stance.footing.clone(), morphs, false);
         self.hold(demand.finish(), cache, pipeline);
         plan
@@ -184,12 +211,12 @@ impl Planner {
 
     fn hold(
         &mut self,
-        (held, has_all_tiles): (Vec<(TileKey, f32)>, bool),
+        (held, readiness): (Vec<(TileKey, f32)>, Readiness),
         cache: &mut Cache,
         pipeline: &mut Pipeline,
     ) {
         cache.hold(&held, pipeline);
         cache.release(&std::mem::replace(&mut self.held, held));
-        self.has_all_tiles = has_all_tiles;
+        self.readiness = readiness;
     }
 }

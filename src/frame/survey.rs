@@ -165,7 +165,6 @@ impl<'a> Survey<'a> {
         labels.draw_markers(program, look, ops);
 
         let plan = FramePlan {
-            size_px,
             drape_px: limits.size_px,
             drape_count: drapes.count(),
             blocks: self.blocks,

@@ -65,14 +65,23 @@ impl Viewport {
 
     /// The width and height of the image that the view is drawn into.
     pub fn size_in_device_px(&self) -> [u32; 2] {
-        let scaled = |px| (f64::from(px) * self.pixel_ratio).round().max(1.0) as u32;
+        let scaled = |px: u32| ((f64::from(px) * self.pixel_ratio).round() as u32).max(px.min(1));
         [scaled(self.width), scaled(self.height)]
+    }
+
+    /// Whether a side is zero, as for a window that is minimised.
+    pub fn is_empty(&self) -> bool {
+        self.width == 0 || self.height == 0
+    }
+
+    pub(crate) fn at_least_a_pixel(self) -> Self {
+        Self { width: self.width.max(1), height: self.height.max(1), ..self }
     }
 
     /// Checks that every value is in its range.
     pub fn validate(&self) -> Result<(), CameraError> {
-        check("width", self.width.into(), 1.0..=16384.0)?;
-        check("height", self.height.into(), 1.0..=16384.0)?;
+        check("width", self.width.into(), 0.0..=16384.0)?;
+        check("height", self.height.into(), 0.0..=16384.0)?;
         check("pixel ratio", self.pixel_ratio, 0.25..=8.0)
     }
 }

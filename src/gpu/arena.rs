@@ -14,7 +14,8 @@ use super::context::lock;
 
 use super::{Buffer, Context, GpuError};
 
-const BLOCK_BYTES: usize = 4 << 20;
+/// A span of more than a quarter of this gets a block of its own size, so little is left over.
+const BLOCK_BYTES: usize = 2 << 20;
 /// The coarsest alignment that a device may ask of any offset.
 const ALIGNMENT: usize = 256;
 
@@ -76,7 +77,7 @@ impl Arena {
                     return Ok(Span { buffer, range, block, context });
                 }
             }
-            self.grow(bytes.max(BLOCK_BYTES))?;
+            self.grow(if bytes > BLOCK_BYTES / 4 { bytes } else { BLOCK_BYTES })?;
         }
     }
 

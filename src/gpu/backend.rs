@@ -1,77 +1,160 @@
-//! Carries out plans, with everything on the GPU that views share.
+//! Everything on the GPU that views share.
 
 use std::sync::Arc;
 
+use ash::vk;
+use foldhash::HashMap;
+
 use super::arena::Arena;
-use super::commands::{Commands, DrawCounts, Use};
+use super::compose::Composer;
 use super::descriptors::Descriptors;
-use super::drape::Drapes;
-use super::draw::Painter;
 use super::glyphs::Glyphs;
 use super::grids::Grids;
 use super::pipelines::Pipelines;
 use super::render_pass::RenderPass;
 use super::resident::Resident;
 use super::textures::ImageMaker;
-use super::{Context, Frame, GpuError, HostDevice, Image};
-use crate::frame::{FramePlan, Handle, Program, Upload};
+use super::{Completed, Context, Frame, GpuError, HostDevice, pipeline};
+use crate::frame::{Handle, Program, Upload};
+use crate::pipeline::Waker;
 
-/// The images that belong to one view.
-#[derive(Default)]
-pub struct ViewImages {
-    drapes: Drapes,
-    depth: Option<Image>,
+/// What the back end may use.
+#[derive(Clone, Copy)]
+pub struct GpuLimits {
+    /// All its device memory together is never larger.
+    pub cap_bytes: u64,
+    /// Tiles leave this much of that free, for what a frame cannot do without.
+    pub headroom_bytes: u64,
+    /// Whether pixels have four samples.
+    pub is_multisampled: bool,
+}
+
+/// What a program's indices stand for.
+pub(super) struct Kit {
+    pub(super) pipelines: Vec<vk::Pipeline>,
+    pub(super) textures: Vec<vk::DescriptorSet>,
+    pub(super) shading: vk::ImageView,
 }
 
 /// Everything on the GPU that views share.
 pub struct Backend {
-    resident: Resident,
-    grids: Grids,
-    glyphs: Option<Glyphs>,
-    arena: Arena,
+    /// By the program's id.
+    pub(super) kits: HashMap<u64, Kit>,
+    pub(super) resident: Resident,
+    pub(super) grids: Grids,
+    pub(super) glyphs: Option<Glyphs>,
+    pub(super) arena: Arena,
+    pub(super) composer: Composer,
     pipelines: Pipelines,
-    pass: Arc<RenderPass>,
-    descriptors: Arc<Descriptors>,
-    context: Arc<Context>,
+    pub(super) pass: RenderPass,
+    pub(super) descriptors: Arc<Descriptors>,
+    pub(super) context: Arc<Context>,
+    limits: GpuLimits,
+    /// The last frame that has completed, and the last that may use a tile that has been freed.
+    completed: u64,
+    freed_in: u64,
 }
 
 impl Backend {
-    /// Sets up on the host's device. It can draw once a program has been taken.
-    pub fn new(host: HostDevice) -> Result<Self, GpuError> {
-        let context = Context::new(host)?;
-        let (descriptors, pass) =
-            (Arc::new(Descriptors::new(&context)?), Arc::new(RenderPass::new(&context)?));
+    /// Sets up on the host's device. It can draw the programs that it is then told to keep.
+    pub fn new(host: HostDevice, limits: GpuLimits, waker: Waker) -> Result<Self, GpuError> {
+        let context = Context::new(host, limits.cap_bytes)?;
+        let descriptors = Arc::new(Descriptors::new(&context)?);
+        let pass = RenderPass::for_map(&context, limits.is_multisampled)?;
+        let setup = pipeline::Setup {
+            layout: *descriptors.pipeline_layout,
+            pass: *pass.handle,
+            samples: pass.samples,
+            cache: vk::PipelineCache::null(),
+        };
         let (pipelines, mut arena) =
-            (Pipelines::new(&context, &descriptors, &pass), Arena::new(&context));
+            (Pipelines::new(&context, setup, waker)?, Arena::new(&context));
         let maker = ImageMaker { descriptors: descriptors.clone(), context: context.clone() };
-        let (resident, grids) = (Resident::new(maker, &mut arena)?, Grids::new(&mut arena)?);
-        Ok(Self { resident, grids, glyphs: None, arena, pipelines, pass, descriptors, context })
+        Ok(Self {
+            kits: HashMap::default(),
+            resident: Resident::new(maker, &mut arena)?,
+            grids: Grids::new(&mut arena)?,
+            glyphs: None,
+            arena,
+            composer: Composer::new(&context, pipelines.setup, &pass)?,
+            pipelines,
+            pass,
+            descriptors,
+            context,
+            limits,
+            completed: 0,
+            freed_in: 0,
+        })
     }
 
-    /// Switches to a program if its pipelines are ready, and returns whether they were. If not,
-    /// they are being made, and the program before stays in force.
-    pub fn take(&mut self, program: &Program, blocks: bool) -> Result<bool, GpuError> {
-        let is_ready = self.pipelines.prepare(&program.techniques, blocks)?;
-        if is_ready {
-            self.resident.select(program, &mut self.arena)?;
-            self.pipelines.select(&program.techniques);
+    /// Whether the pipelines and textures of these programs are there. If not, they are being made.
+    pub fn prepare(&mut self, programs: &[Arc<Program>], blocks: bool) -> Result<bool, GpuError> {
+        let techniques: Vec<_> = programs.iter().flat_map(|it| &it.techniques).collect();
+        if !self.pipelines.prepare(&techniques, blocks)? {
+            return Ok(false);
         }
-        Ok(is_ready)
+        for program in programs {
+            let (textures, shading) = self.resident.load(program, &mut self.arena)?;
+            let pipelines = program.techniques.iter().filter_map(|it| self.pipelines.find(it));
+            self.kits.insert(program.id, Kit { pipelines: pipelines.collect(), textures, shading });
+        }
+        Ok(true)
     }
 
-    /// The size of all buffers and images.
-    pub fn allocated_bytes(&self) -> u64 {
-        self.context.allocator().generate_report().total_allocated_bytes
+    /// Whether pipelines are being made.
+    pub fn is_preparing(&self) -> bool {
+        self.pipelines.is_busy()
     }
 
-    /// Copies a part of a tile into mapped memory.
-    pub fn upload(&mut self, upload: Upload<'_>) -> Result<(), GpuError> {
-        self.resident.upload(upload, &mut self.arena)
+    /// Drops what only other programs than these use.
+    pub fn retain(&mut self, programs: &[Arc<Program>]) {
+        self.kits.retain(|&id, _| programs.iter().any(|program| program.id == id));
+        self.pipelines.retain(|it| programs.iter().any(|program| program.techniques.contains(it)));
+        self.resident.retain(programs);
+    }
+
+    /// What makes the next start's pipelines sooner.
+    pub fn pipeline_cache(&self) -> Result<Vec<u8>, GpuError> {
+        self.pipelines.cache_data()
+    }
+
+    /// The size of all its device memory.
+    pub fn memory_bytes(&self) -> u64 {
+        self.context.allocator().capacity()
+    }
+
+    /// The size of its atlases and textures.
+    pub fn shared_bytes(&self) -> u64 {
+        self.resident.texture_bytes() + self.glyphs.as_ref().map_or(0, Glyphs::bytes)
+    }
+
+    /// Whether every frame goes through an image of its own.
+    pub fn always_composes(&self) -> bool {
+        self.composer.is_srgb
+    }
+
+    /// Copies a part of a tile into mapped memory. Returns false if the cap leaves no room for it.
+    pub fn upload(&mut self, upload: Upload<'_>) -> Result<bool, GpuError> {
+        let GpuLimits { cap_bytes, headroom_bytes, .. } = self.limits;
+        self.context.set_cap(cap_bytes - headroom_bytes);
+        let uploaded = self.resident.upload(upload, &mut self.arena);
+        self.context.set_cap(cap_bytes);
+        match uploaded {
+            Err(GpuError::OutOfMemory { cap_bytes: Some(_), .. }) => Ok(false),
+            other => other.map(|()| true),
+        }
     }
 
     /// Retires a tile's data.
     pub fn free(&mut self, tile: Handle) {
-        self.resident.free(tile);
+        if self.resident.free(tile) {
+            self.freed_in = self.context.frame();
+        }
+    }
+
+    /// Whether frames in flight still hold the memory of tiles that have been freed.
+    pub fn awaits_frames(&self) -> bool {
+        self.freed_in > self.completed
     }
 
     /// Checks that a frame is for this device and of this size, and frees what its completed
@@ -82,69 +165,21 @@ impl Backend {
                 "the frame is for another device than the engine".into(),
             ));
         }
-        if frame.target.size_px != size_px {
+        if frame.target.size_px != size_px && !size_px.contains(&0) {
             let ([width, height], [wanted_width, wanted_height]) = (frame.target.size_px, size_px);
             return Err(GpuError::Unsupported(format!(
                 "the target is {width}x{height} px, but the view is {wanted_width}x{wanted_height} px"
             )));
         }
-        self.context.advance(frame.number, frame.completed);
-        self.arena.collect(frame.completed);
+        self.context.begin(frame.number);
+        self.collect(Some(frame.completed));
         Ok(())
     }
 
-    /// Records a plan. If this fails, nothing has been recorded.
-    pub fn record(
-        &mut self,
-        plan: &FramePlan,
-        images: &mut ViewImages,
-        frame: &Frame,
-    ) -> Result<DrawCounts, GpuError> {
-        let _span = tracing::debug_span!("record").entered();
-        let target = frame.target;
-        let framebuffer = self
-            .pass
-            .framebuffer(target.view, self.pass.depth(&mut images.depth, plan.size_px)?)?;
-        let blocks = self.arena.store(&plan.blocks.0)?;
-        let frame_set =
-            self.descriptors.frame_set(blocks.buffer, blocks.offset(), self.resident.shading())?;
-        images.drapes.reserve(
-            plan.drape_count,
-            plan.drape_px,
-            &self.context,
-            &self.descriptors,
-            &self.pass,
-        )?;
-
-        let has_labels = !plan.labels.is_empty();
-        if has_labels && self.glyphs.is_none() {
-            self.glyphs = Some(Glyphs::new(&self.resident.maker, &mut self.arena)?);
-        }
-        let staged = (self.glyphs.as_mut().filter(|_| has_labels))
-            .map(|glyphs| glyphs.stage(plan, &self.resident.maker, &mut self.arena))
-            .transpose()?;
-
-        let mut commands =
-            Commands::new(self.context.device(), frame, *self.descriptors.pipeline_layout);
-        self.resident.record_copies(&mut commands);
-        if let Some((glyphs, staged)) = self.glyphs.as_mut().zip(staged.as_ref()) {
-            glyphs.record_copies(staged, &mut commands);
-        }
-        let Self { pipelines, resident, grids, glyphs, .. } = self;
-        let painter = Painter {
-            pipelines,
-            resident,
-            grids,
-            labels: glyphs.as_ref().zip(staged.as_ref()),
-            drapes: &images.drapes,
-            frame_set: frame_set.handle,
-        };
-        images.drapes.redraw(&mut commands, &plan.drapes, |commands, drape, canvas| {
-            painter.record(commands, drape, canvas)
-        });
-        commands.transition(&[target.image], 0..1, Use::DISCARDED, Use::DRAWN);
-        painter.record(&mut commands, &framebuffer, &plan.target);
-        commands.transition(&[target.image], 0..1, Use::DRAWN, target.then.into());
-        Ok(commands.counts)
+    /// Frees what no frame in flight uses, perhaps with news of which have completed.
+    pub fn collect(&mut self, completed: Option<Completed>) {
+        self.completed = self.completed.max(completed.map_or(0, |completed| completed.0));
+        self.arena.collect(self.completed);
+        self.context.collect(self.completed);
     }
 }

@@ -209,10 +209,8 @@ impl<'a> Commands<'a> {
         let (area, [width, height]) =
             (whole(framebuffer.size_px), framebuffer.size_px.map(|px| px as f32));
         // Depth is reversed, so 0 is infinitely far.
-        let clears = [
-            vk::ClearValue { color: vk::ClearColorValue { float32: clear } },
-            vk::ClearValue::default(),
-        ];
+        let color = vk::ClearValue { color: vk::ClearColorValue { float32: clear } };
+        let clears = [color, vk::ClearValue::default(), color];
         let info = vk::RenderPassBeginInfo::default()
             .render_pass(framebuffer.pass)
             .framebuffer(*framebuffer.handle)

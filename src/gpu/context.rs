@@ -11,8 +11,8 @@ use gpu_allocator::vulkan::{Allocator, AllocatorCreateDesc};
 
 use super::{During, GpuError, HostDevice};
 
-const FIRST_BLOCK_BYTES: u64 = 4 << 20;
-const LARGEST_BLOCK_BYTES: u64 = 32 << 20;
+/// Small buffers and images share blocks of this size.
+pub(super) const BLOCK_BYTES: u64 = 4 << 20;
 
 type Destructor = Box<dyn FnOnce(&Context) + Send>;
 
@@ -24,6 +24,7 @@ pub struct Context {
     retired: Mutex<VecDeque<(u64, Destructor)>>,
     /// The latest frame that has been recorded, or is being.
     frame: AtomicU64,
+    cap_bytes: AtomicU64,
     pub(super) limits: vk::PhysicalDeviceLimits,
     pub(super) host: HostDevice,
 }
@@ -34,11 +35,9 @@ pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 impl Context {
-    /// Starts an allocator on the host's device.
-    pub fn new(host: HostDevice) -> Result<Arc<Self>, GpuError> {
-        let allocation_sizes = AllocationSizes::new(FIRST_BLOCK_BYTES, FIRST_BLOCK_BYTES)
-            .with_max_device_memblock_size(LARGEST_BLOCK_BYTES)
-            .with_max_host_memblock_size(LARGEST_BLOCK_BYTES);
+    /// Starts an allocator on the host's device, which takes no more than `cap_bytes` of it.
+    pub fn new(host: HostDevice, cap_bytes: u64) -> Result<Arc<Self>, GpuError> {
+        let allocation_sizes = AllocationSizes::new(BLOCK_BYTES, BLOCK_BYTES);
         let allocator = Allocator::new(&AllocatorCreateDesc {
             instance: host.instance.clone(),
             device: host.device.clone(),
@@ -47,14 +46,11 @@ impl Context {
             buffer_device_address: false,
             allocation_sizes,
         })
-        .map_err(|error| GpuError::Allocation {
-            name: "the allocator",
-            cause: error.to_string(),
-        })?;
+        .map_err(|error| GpuError::of_allocator("the allocator", error))?;
         // SAFETY: the host has promised that the physical device belongs to the instance.
         let limits = unsafe { host.instance.get_physical_device_properties(host.physical) }.limits;
         let (allocator, retired, frame) = (allocator.into(), Mutex::default(), AtomicU64::new(0));
-        Ok(Arc::new(Self { allocator, retired, frame, limits, host }))
+        Ok(Arc::new(Self { allocator, retired, frame, cap_bytes: cap_bytes.into(), limits, host }))
     }
 
     /// The device.
@@ -70,9 +66,21 @@ impl Context {
         self.frame.load(Ordering::Relaxed)
     }
 
-    /// Notes the frame that is being recorded, and destroys what no frame in flight can use.
-    pub fn advance(&self, number: u64, completed: u64) {
+    pub(super) fn cap_bytes(&self) -> u64 {
+        self.cap_bytes.load(Ordering::Relaxed)
+    }
+
+    pub(super) fn set_cap(&self, bytes: u64) {
+        self.cap_bytes.store(bytes, Ordering::Relaxed);
+    }
+
+    /// Notes the frame that is being recorded.
+    pub fn begin(&self, number: u64) {
         self.frame.fetch_max(number, Ordering::Relaxed);
+    }
+
+    /// Destroys what no frame in flight can use.
+    pub fn collect(&self, completed: u64) {
         let due: Vec<_> = {
             let mut retired = lock(&self.retired);
             let count = retired.partition_point(|&(last_use, _)| last_use <= completed);
@@ -97,7 +105,7 @@ impl Context {
 
 impl Drop for Context {
     fn drop(&mut self) {
-        self.advance(u64::MAX, u64::MAX);
+        self.collect(u64::MAX);
         let leaks = self.allocator().generate_report().allocations;
         debug_assert!(leaks.is_empty(), "GPU memory was leaked: {leaks:?}");
     }
@@ -137,6 +145,7 @@ destroyed_by! {
     Image: destroy_image,
     ImageView: destroy_image_view,
     Pipeline: destroy_pipeline,
+    PipelineCache: destroy_pipeline_cache,
     PipelineLayout: destroy_pipeline_layout,
     RenderPass: destroy_render_pass,
     Sampler: destroy_sampler,

@@ -1,14 +1,12 @@
 //! A view's drapes: mipmapped images that the flat pass draws into and the terrain pass samples.
 
-use std::sync::Arc;
-
 use ash::vk::{self, ImageUsageFlags as Usage};
 
 use super::commands::{Commands, Use};
-use super::descriptors::{DescriptorSet, Descriptors};
-
-use super::render_pass::{Framebuffer, RenderPass};
-use super::{Context, GpuError, Image, ImageSpec, Owned};
+use super::descriptors::DescriptorSet;
+use super::render_pass::{Framebuffer, RenderPass, Scratch};
+use super::textures::ImageMaker;
+use super::{GpuError, Image, ImageSpec, Owned};
 use crate::frame::Canvas;
 
 /// Enough for ground seen at a slant of one in sixteen.
@@ -21,11 +19,12 @@ struct Drape {
     image: Image,
 }
 
+/// The images of one planner's drapes.
 #[derive(Default)]
-pub(super) struct Drapes {
+pub struct Drapes {
     drapes: Vec<Drape>,
     /// Shared by all of them, for the masks.
-    depth: Option<Image>,
+    scratch: Scratch,
 }
 
 impl Drapes {
@@ -34,30 +33,25 @@ impl Drapes {
         &mut self,
         count: usize,
         size_px: u32,
-        context: &Arc<Context>,
-        descriptors: &Descriptors,
+        maker: &ImageMaker,
         pass: &RenderPass,
     ) -> Result<(), GpuError> {
         let size_px = [size_px; 2];
         self.drapes.retain(|drape| drape.framebuffer.size_px == size_px);
         self.drapes.truncate(count);
+        self.scratch.retain(|_| count > 0);
         while self.drapes.len() < count {
-            let depth = pass.depth(&mut self.depth, size_px)?;
             let usage = Usage::COLOR_ATTACHMENT
                 | Usage::SAMPLED
                 | Usage::TRANSFER_SRC
                 | Usage::TRANSFER_DST;
-            let spec = ImageSpec {
-                name: "drape",
-                size_px,
-                format: context.host.format,
-                levels: LEVELS,
-                usage,
-            };
-            let image = Image::new(context, spec)?;
+            let spec = ImageSpec::new("drape", size_px, pass.format, usage);
+            let image = Image::new(&maker.context, ImageSpec { levels: LEVELS, ..spec })?;
             let first_level = image.first_level()?;
-            let (framebuffer, set) =
-                (pass.framebuffer(*first_level, depth)?, descriptors.image_set(*image.view)?);
+            let (framebuffer, set) = (
+                pass.framebuffer(*first_level, size_px, &mut self.scratch)?,
+                maker.descriptors.image_set(*image.view)?,
+            );
             self.drapes.push(Drape { framebuffer, set, _first_level: first_level, image });
         }
         Ok(())

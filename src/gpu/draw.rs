@@ -2,17 +2,17 @@
 
 use ash::vk;
 
+use super::backend::Kit;
 use super::commands::Commands;
 use super::drape::Drapes;
 use super::glyphs::{Glyphs, Staged};
 use super::grids::Grids;
-use super::pipelines::Pipelines;
 use super::render_pass::Framebuffer;
 use super::resident::Resident;
 use crate::frame::{Canvas, Op, Style};
 
 pub(super) struct Painter<'a> {
-    pub(super) pipelines: &'a Pipelines,
+    pub(super) kit: &'a Kit,
     pub(super) resident: &'a Resident,
     pub(super) grids: &'a Grids,
     pub(super) labels: Option<(&'a Glyphs, &'a Staged)>,
@@ -52,10 +52,14 @@ impl Painter<'_> {
                     Op::Reset { depth } => commands.reset(framebuffer.size_px, *depth),
                     Op::Style(Style { technique, texture, blocks }) => {
                         if bound.technique.replace(*technique) != Some(*technique) {
-                            commands.bind_pipeline(self.pipelines.get(*technique));
+                            commands.bind_pipeline(self.kit.pipelines[*technique]);
                         }
                         commands.bind_sets(0, &[self.frame_set], blocks);
-                        bound.image(commands, 1, resident.texture(*texture));
+                        bound.image(
+                            commands,
+                            1,
+                            texture.map_or(resident.no_texture(), |index| self.kit.textures[index]),
+                        );
                     }
                     Op::Backdrop(backdrop) => {
                         commands.push(backdrop);

@@ -46,7 +46,7 @@ impl Patches {
 impl Atlas {
     fn new(name: &'static str, format: vk::Format, maker: &ImageMaker) -> Result<Self, GpuError> {
         let usage = Usage::SAMPLED | Usage::TRANSFER_DST;
-        let spec = ImageSpec { name, size_px: [ATLAS_PX; 2], format, levels: 1, usage };
+        let spec = ImageSpec::new(name, [ATLAS_PX; 2], format, usage);
         let image = Image::new(&maker.context, spec)?;
         Ok(Self { set: maker.descriptors.image_set(*image.view)?, image, is_new: true })
     }
@@ -91,6 +91,11 @@ impl Glyphs {
             images: None,
             indices: arena.store(bytemuck::cast_slice(&indices))?,
         })
+    }
+
+    /// The size of the atlases.
+    pub(super) fn bytes(&self) -> u64 {
+        self.images.iter().chain([&self.atlas]).map(|atlas| atlas.image.bytes()).sum()
     }
 
     pub(super) fn stage(

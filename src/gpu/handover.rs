@@ -13,11 +13,12 @@ pub struct HostDevice {
     pub(super) physical: vk::PhysicalDevice,
     pub(super) device: ash::Device,
     pub(super) format: vk::Format,
+    pub(super) pipeline_cache: Arc<[u8]>,
     owner: Option<Arc<dyn Any + Send + Sync>>,
 }
 
 impl HostDevice {
-    /// Lends a device, for targets of one format: `R8G8B8A8_UNORM` or `B8G8R8A8_UNORM`.
+    /// Lends a device, for targets of one format: `R8G8B8A8` or `B8G8R8A8`, `UNORM` or `SRGB`.
     ///
     /// # Safety
     ///
@@ -29,7 +30,13 @@ impl HostDevice {
         device: ash::Device,
         format: vk::Format,
     ) -> Self {
-        Self { instance, physical, device, format, owner: None }
+        Self { instance, physical, device, format, pipeline_cache: Arc::default(), owner: None }
+    }
+
+    /// Starts from what [`Engine::pipeline_cache`](crate::Engine::pipeline_cache) gave in an earlier
+    /// run. The driver ignores what another driver or device made.
+    pub fn pipeline_cache(self, data: &[u8]) -> Self {
+        Self { pipeline_cache: data.into(), ..self }
     }
 
     /// Keeps a value alive, such as the device's owner, for as long as Hairpin uses the device.
@@ -65,6 +72,20 @@ pub struct Target {
     pub then: TargetUse,
 }
 
+/// The last frame that the device has finished.
+#[derive(Clone, Copy, Debug)]
+pub struct Completed(pub(super) u64);
+
+impl Completed {
+    /// # Safety
+    ///
+    /// Every frame up to this number must have finished, and no later frame may be given a number
+    /// as low.
+    pub unsafe fn new(number: u64) -> Self {
+        Self(number)
+    }
+}
+
 /// The place to record one view of one frame.
 #[derive(Debug)]
 pub struct Frame {
@@ -72,7 +93,7 @@ pub struct Frame {
     pub(super) commands: vk::CommandBuffer,
     pub(super) target: Target,
     pub(super) number: u64,
-    pub(super) completed: u64,
+    pub(super) completed: Completed,
 }
 
 impl Frame {
@@ -86,7 +107,7 @@ impl Frame {
     /// - What Hairpin records must be submitted once, in the order of recording, to one graphics
     ///   queue.
     /// - Every frame up to `completed` must have finished, and every frame must have finished
-    ///   before the engine is dropped.
+    ///   before the engine is detached or dropped.
     pub unsafe fn new(
         device: vk::Device,
         commands: vk::CommandBuffer,
@@ -94,6 +115,6 @@ impl Frame {
         number: u64,
         completed: u64,
     ) -> Self {
-        Self { device, commands, target, number, completed }
+        Self { device, commands, target, number, completed: Completed(completed) }
     }
 }

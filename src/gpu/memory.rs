@@ -6,7 +6,11 @@ use ash::vk;
 use gpu_allocator::MemoryLocation;
 use gpu_allocator::vulkan::{Allocation, AllocationCreateDesc, AllocationScheme};
 
+use super::context::BLOCK_BYTES;
 use super::{Context, During, GpuError, Owned};
+
+/// From this size on, a buffer or an image has memory of its own, which goes back with it.
+const OWN_MEMORY_BYTES: u64 = BLOCK_BYTES / 8;
 
 /// An allocation that retires when it is dropped. Its name shows in reports of leaks.
 struct Memory {
@@ -20,14 +24,22 @@ impl Memory {
         name: &'static str,
         requirements: vk::MemoryRequirements,
         location: MemoryLocation,
+        own: AllocationScheme,
     ) -> Result<Self, GpuError> {
         // Only buffers are mapped.
         let linear = location != MemoryLocation::GpuOnly;
-        let allocation_scheme = AllocationScheme::GpuAllocatorManaged;
+        let (allocation_scheme, growth_bytes) = match requirements.size {
+            bytes @ OWN_MEMORY_BYTES.. => (own, bytes),
+            _ => (AllocationScheme::GpuAllocatorManaged, BLOCK_BYTES),
+        };
+        let (mut allocator, cap_bytes) = (context.allocator(), context.cap_bytes());
+        if allocator.capacity() + growth_bytes > cap_bytes {
+            return Err(GpuError::OutOfMemory { name, cap_bytes: Some(cap_bytes) });
+        }
         let request =
             AllocationCreateDesc { name, requirements, location, linear, allocation_scheme };
-        let allocation = (context.allocator().allocate(&request))
-            .map_err(|error| GpuError::Allocation { name, cause: error.to_string() })?;
+        let allocation =
+            allocator.allocate(&request).map_err(|error| GpuError::of_allocator(name, error))?;
         Ok(Self { allocation, context: context.clone() })
     }
 }
@@ -62,7 +74,13 @@ impl Buffer {
         unsafe {
             let handle = context.own(device.create_buffer(&info, None))?;
             let requirements = device.get_buffer_memory_requirements(*handle);
-            let memory = Memory::new(context, name, requirements, location)?;
+            let memory = Memory::new(
+                context,
+                name,
+                requirements,
+                location,
+                AllocationScheme::DedicatedBuffer(*handle),
+            )?;
             (device.bind_buffer_memory(
                 *handle,
                 memory.allocation.memory(),
@@ -90,8 +108,22 @@ pub struct ImageSpec {
     pub format: vk::Format,
     /// The number of mip levels.
     pub levels: u32,
+    /// The number of samples.
+    pub samples: vk::SampleCountFlags,
     /// The uses.
     pub usage: vk::ImageUsageFlags,
+}
+
+impl ImageSpec {
+    /// With one level and one sample.
+    pub fn new(
+        name: &'static str,
+        size_px: [u32; 2],
+        format: vk::Format,
+        usage: vk::ImageUsageFlags,
+    ) -> Self {
+        Self { name, size_px, format, levels: 1, samples: vk::SampleCountFlags::TYPE_1, usage }
+    }
 }
 
 /// A 2D image in the device's memory.
@@ -125,13 +157,19 @@ impl Image {
             .extent(vk::Extent3D { width, height, depth: 1 })
             .mip_levels(spec.levels)
             .array_layers(1)
-            .samples(vk::SampleCountFlags::TYPE_1)
+            .samples(spec.samples)
             .usage(spec.usage);
         // SAFETY: the image is new, and is bound once, to memory that meets its requirements.
         let (handle, memory) = unsafe {
             let handle = context.own(device.create_image(&info, None))?;
             let requirements = device.get_image_memory_requirements(*handle);
-            let memory = Memory::new(context, spec.name, requirements, MemoryLocation::GpuOnly)?;
+            let memory = Memory::new(
+                context,
+                spec.name,
+                requirements,
+                MemoryLocation::GpuOnly,
+                AllocationScheme::DedicatedImage(*handle),
+            )?;
             (device.bind_image_memory(
                 *handle,
                 memory.allocation.memory(),
@@ -141,6 +179,10 @@ impl Image {
             (handle, memory)
         };
         Ok(Self { view: view(context, *handle, spec)?, handle, spec, memory })
+    }
+
+    pub(super) fn bytes(&self) -> u64 {
+        self.memory.allocation.size()
     }
 
     /// A view of the first level alone, for drawing into.

@@ -9,6 +9,7 @@
 mod arena;
 mod backend;
 mod commands;
+mod compose;
 mod context;
 mod descriptors;
 mod drape;
@@ -20,14 +21,17 @@ mod handover;
 mod memory;
 mod pipeline;
 mod pipelines;
+mod record;
 mod render_pass;
 mod resident;
 mod textures;
 
-pub use backend::{Backend, ViewImages};
+pub use backend::{Backend, GpuLimits};
 pub use commands::DrawCounts;
 pub use context::{Context, Owned};
+pub use drape::Drapes;
 pub(crate) use error::During;
 pub use error::GpuError;
-pub use handover::{Frame, HostDevice, Target, TargetUse};
+pub use handover::{Completed, Frame, HostDevice, Target, TargetUse};
 pub use memory::{Buffer, Image, ImageSpec};
+pub use record::{Sitting, ViewImages};

@@ -68,10 +68,18 @@ fn blending(mode: Mode) -> vk::PipelineColorBlendAttachmentState {
         })
 }
 
+/// What a pipeline is made for, and with.
+#[derive(Clone, Copy)]
+pub(super) struct Setup {
+    pub(super) layout: vk::PipelineLayout,
+    pub(super) pass: vk::RenderPass,
+    pub(super) samples: vk::SampleCountFlags,
+    pub(super) cache: vk::PipelineCache,
+}
+
 pub(super) fn create(
     context: &Arc<Context>,
-    layout: vk::PipelineLayout,
-    pass: vk::RenderPass,
+    Setup { layout, pass, samples, cache }: Setup,
     technique: &Technique,
 ) -> Result<Owned<vk::Pipeline>, GpuError> {
     let (mut modules, mut stages) = (Vec::new(), Vec::new());
@@ -130,8 +138,7 @@ pub(super) fn create(
         .cull_mode(culled)
         .front_face(vk::FrontFace::CLOCKWISE)
         .line_width(1.0);
-    let samples = vk::PipelineMultisampleStateCreateInfo::default()
-        .rasterization_samples(vk::SampleCountFlags::TYPE_1);
+    let samples = vk::PipelineMultisampleStateCreateInfo::default().rasterization_samples(samples);
     let (depth_stencil, attachment) = (depth_stencil(technique.mode), [blending(technique.mode)]);
     let blend = vk::PipelineColorBlendStateCreateInfo::default().attachments(&attachment);
     let dynamic = [
@@ -153,8 +160,6 @@ pub(super) fn create(
         .layout(layout)
         .render_pass(pass);
     // SAFETY: the modules, the layout and the pass are alive, and the shaders fit the layout.
-    let made = unsafe {
-        context.device().create_graphics_pipelines(vk::PipelineCache::null(), &[info], None)
-    };
+    let made = unsafe { context.device().create_graphics_pipelines(cache, &[info], None) };
     context.own(made.map(|pipelines| pipelines[0]).map_err(|(_, result)| result))
 }

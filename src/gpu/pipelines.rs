@@ -1,93 +1,111 @@
-//! The pipelines of the scene. They are made on a thread of their own, never in a frame.
+//! The pipelines of the scenes. They are made on a thread of their own, never in a frame.
 
 use std::sync::Arc;
 use std::thread::JoinHandle;
 
 use ash::vk;
+use crossbeam::channel::{self, Receiver};
 
-use super::descriptors::Descriptors;
-use super::render_pass::RenderPass;
-use super::{Context, GpuError, Owned, pipeline};
+use super::{Context, During, GpuError, Owned, pipeline};
 use crate::frame::Technique;
+use crate::pipeline::Waker;
 
 type Made = Vec<(Technique, Owned<vk::Pipeline>)>;
+type Outcome = Result<Made, GpuError>;
 
 pub(super) struct Pipelines {
     made: Made,
-    making: Option<JoinHandle<Result<Made, GpuError>>>,
-    /// In the order of the scene's techniques.
-    current: Vec<vk::Pipeline>,
-    pass: Arc<RenderPass>,
-    descriptors: Arc<Descriptors>,
+    making: Option<(JoinHandle<()>, Receiver<Outcome>)>,
+    pub(super) setup: pipeline::Setup,
+    cache: Owned<vk::PipelineCache>,
+    waker: Waker,
     context: Arc<Context>,
 }
 
+fn failed(cause: impl std::fmt::Display) -> GpuError {
+    GpuError::Unsupported(format!("cannot make pipelines: {cause}"))
+}
+
 impl Pipelines {
+    /// The layout and the pass must outlive this.
     pub(super) fn new(
         context: &Arc<Context>,
-        descriptors: &Arc<Descriptors>,
-        pass: &Arc<RenderPass>,
-    ) -> Self {
-        let (context, descriptors, pass) = (context.clone(), descriptors.clone(), pass.clone());
-        Self { made: Vec::new(), making: None, current: Vec::new(), pass, descriptors, context }
+        setup: pipeline::Setup,
+        waker: Waker,
+    ) -> Result<Self, GpuError> {
+        let info =
+            vk::PipelineCacheCreateInfo::default().initial_data(&context.host.pipeline_cache);
+        // SAFETY: the driver checks the data's header, and ignores what another driver wrote.
+        let cache = context.own(unsafe { context.device().create_pipeline_cache(&info, None) })?;
+        let (setup, context) = (pipeline::Setup { cache: *cache, ..setup }, context.clone());
+        Ok(Self { made: Vec::new(), making: None, setup, cache, waker, context })
+    }
+
+    pub(super) fn cache_data(&self) -> Result<Vec<u8>, GpuError> {
+        // SAFETY: the cache is alive, and Vulkan synchronises it.
+        unsafe { self.context.device().get_pipeline_cache_data(*self.cache) }
+            .during("vkGetPipelineCacheData")
+    }
+
+    /// Whether a thread is at work.
+    pub(super) fn is_busy(&self) -> bool {
+        self.making.as_ref().is_some_and(|(thread, made)| made.is_empty() && !thread.is_finished())
+    }
+
+    /// Waits for the thread. It must not outlive the engine, as the host may destroy the device next.
+    fn collect(&mut self) -> Result<(), GpuError> {
+        if let Some((thread, made)) = self.making.take() {
+            _ = thread.join();
+            self.made.extend(made.recv().map_err(|_| failed("their thread panicked"))??);
+        }
+        Ok(())
     }
 
     /// Works towards having these techniques, and returns whether they are all there.
     pub(super) fn prepare(
         &mut self,
-        techniques: &[Technique],
+        techniques: &[&Technique],
         blocks: bool,
     ) -> Result<bool, GpuError> {
-        let failed =
-            |cause: String| GpuError::Unsupported(format!("cannot make pipelines: {cause}"));
         loop {
-            if let Some(thread) = self.making.take_if(|thread| blocks || thread.is_finished()) {
-                self.made
-                    .extend(thread.join().map_err(|_| failed("their thread panicked".into()))??);
+            if blocks || !self.is_busy() {
+                self.collect()?;
             }
-            let missing: Vec<_> = techniques
-                .iter()
-                .filter(|&technique| self.find(technique).is_none())
-                .cloned()
-                .collect();
+            let mut missing: Vec<Technique> = Vec::new();
+            for &technique in techniques {
+                if self.find(technique).is_none() && !missing.contains(technique) {
+                    missing.push(technique.clone());
+                }
+            }
             if missing.is_empty() || self.making.is_some() {
                 return Ok(missing.is_empty());
             }
-            let (context, descriptors, pass) =
-                (self.context.clone(), self.descriptors.clone(), self.pass.clone());
-            let make = move |technique: Technique| {
-                pipeline::create(&context, *descriptors.pipeline_layout, *pass.handle, &technique)
-                    .map(|made| (technique, made))
+            let (context, setup, waker) = (self.context.clone(), self.setup, self.waker.clone());
+            let (sender, results) = channel::bounded(1);
+            let work = move || {
+                let make =
+                    |it: Technique| pipeline::create(&context, setup, &it).map(|made| (it, made));
+                _ = sender.send(missing.into_iter().map(make).collect());
+                waker.wake();
             };
             let thread = std::thread::Builder::new().name("hairpin-shaders".into());
-            self.making = Some(
-                thread
-                    .spawn(move || missing.into_iter().map(make).collect())
-                    .map_err(|error| failed(error.to_string()))?,
-            );
+            self.making = Some((thread.spawn(work).map_err(failed)?, results));
         }
     }
 
-    /// Switches to techniques that have been prepared. Built-in ones stay for later scenes, as
-    /// there are only so many; users' do not.
-    pub(super) fn select(&mut self, techniques: &[Technique]) {
-        self.made
-            .retain(|(technique, _)| technique.is_built_in() || techniques.contains(technique));
-        self.current = techniques.iter().filter_map(|technique| self.find(technique)).collect();
+    /// Drops users' pipelines that are not needed. Built-in ones stay for later scenes, as there
+    /// are only so many.
+    pub(super) fn retain(&mut self, is_needed: impl Fn(&Technique) -> bool) {
+        self.made.retain(|(technique, _)| technique.is_built_in() || is_needed(technique));
     }
 
-    fn find(&self, technique: &Technique) -> Option<vk::Pipeline> {
+    pub(super) fn find(&self, technique: &Technique) -> Option<vk::Pipeline> {
         self.made.iter().find(|(known, _)| known == technique).map(|(_, pipeline)| **pipeline)
-    }
-
-    pub(super) fn get(&self, technique: usize) -> vk::Pipeline {
-        self.current[technique]
     }
 }
 
 impl Drop for Pipelines {
-    /// The thread must not outlive the engine, because the host may destroy the device next.
     fn drop(&mut self) {
-        self.making.take().map(JoinHandle::join);
+        _ = self.collect();
     }
 }

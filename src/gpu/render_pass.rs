@@ -1,19 +1,27 @@
-//! The one render pass, which serves the target and the drapes alike.
+//! The render pass that serves the target and the drapes alike, and the one that composes.
 //!
-//! It is shaped for tilers: both attachments are cleared on load, and depth and stencil are never
-//! stored. The colour image's layout is changed by barriers outside it.
+//! They are shaped for tilers: attachments are cleared on load, and depth, stencil and samples are
+//! never stored. The colour image's layout is changed by barriers outside them.
 
 use std::sync::Arc;
 
-use ash::vk;
+use ash::vk::{self, AttachmentLoadOp as Load, AttachmentStoreOp as Store, Format};
+use ash::vk::{ImageLayout as Layout, ImageUsageFlags as Usage, SampleCountFlags as Samples};
 
 use super::{Context, GpuError, Image, ImageSpec, Owned};
 
 pub(super) struct RenderPass {
     pub(super) handle: Owned<vk::RenderPass>,
-    depth_format: vk::Format,
+    /// That of the colour image.
+    pub(super) format: Format,
+    pub(super) samples: Samples,
+    /// The attachments after the colour image: depth and stencil, and then multisampled colour.
+    transient: Vec<(Format, Usage)>,
     context: Arc<Context>,
 }
+
+/// The images that only last through a pass. Framebuffers of one size can share them.
+pub(super) type Scratch = Vec<Image>;
 
 /// A framebuffer and its size.
 pub(super) struct Framebuffer {
@@ -23,95 +31,120 @@ pub(super) struct Framebuffer {
 }
 
 impl RenderPass {
-    pub(super) fn new(context: &Arc<Context>) -> Result<Self, GpuError> {
+    /// Draws into the host's format or, if that is sRGB, into its UNORM twin.
+    pub(super) fn for_map(context: &Arc<Context>, is_multisampled: bool) -> Result<Self, GpuError> {
         let host = &context.host;
-        if ![vk::Format::R8G8B8A8_UNORM, vk::Format::B8G8R8A8_UNORM].contains(&host.format) {
-            let formats = "R8G8B8A8_UNORM or B8G8R8A8_UNORM";
-            return Err(GpuError::Unsupported(format!(
-                "the target must be {formats}, not {:?}",
-                host.format
-            )));
-        }
-        // Every device has one of these two.
-        let (small, large) = (vk::Format::D24_UNORM_S8_UINT, vk::Format::D32_SFLOAT_S8_UINT);
+        let format = match host.format {
+            Format::R8G8B8A8_UNORM | Format::R8G8B8A8_SRGB => Format::R8G8B8A8_UNORM,
+            Format::B8G8R8A8_UNORM | Format::B8G8R8A8_SRGB => Format::B8G8R8A8_UNORM,
+            other => {
+                let formats = "R8G8B8A8 or B8G8R8A8, UNORM or SRGB";
+                return Err(GpuError::Unsupported(format!(
+                    "the target must be {formats}, not {other:?}"
+                )));
+            }
+        };
+        // Every device has one of these two, and can give it four samples.
+        let (small, large) = (Format::D24_UNORM_S8_UINT, Format::D32_SFLOAT_S8_UINT);
         // SAFETY: the host has promised that the physical device belongs to the instance.
         let support =
             unsafe { host.instance.get_physical_device_format_properties(host.physical, small) };
         let has_small = support
             .optimal_tiling_features
             .contains(vk::FormatFeatureFlags::DEPTH_STENCIL_ATTACHMENT);
-        let depth_format = if has_small { small } else { large };
+        let depth = (if has_small { small } else { large }, Usage::DEPTH_STENCIL_ATTACHMENT);
+        let samples = is_multisampled.then_some((format, Usage::COLOR_ATTACHMENT));
+        Self::new(context, format, [depth].into_iter().chain(samples).collect())
+    }
 
-        let color = vk::AttachmentReference {
-            attachment: 0,
-            layout: vk::ImageLayout::COLOR_ATTACHMENT_OPTIMAL,
-        };
-        let depth = vk::AttachmentReference {
-            attachment: 1,
-            layout: vk::ImageLayout::DEPTH_STENCIL_ATTACHMENT_OPTIMAL,
+    /// Draws into the host's format, with no depth.
+    pub(super) fn for_composing(context: &Arc<Context>) -> Result<Self, GpuError> {
+        Self::new(context, context.host.format, Vec::new())
+    }
+
+    fn new(
+        context: &Arc<Context>,
+        format: Format,
+        transient: Vec<(Format, Usage)>,
+    ) -> Result<Self, GpuError> {
+        let references = [
+            (0, Layout::COLOR_ATTACHMENT_OPTIMAL),
+            (1, Layout::DEPTH_STENCIL_ATTACHMENT_OPTIMAL),
+            (2, Layout::COLOR_ATTACHMENT_OPTIMAL),
+        ]
+        .map(|(attachment, layout)| [vk::AttachmentReference { attachment, layout }]);
+        let [color, [depth], multisampled] = &references;
+        let subpass = vk::SubpassDescription::default().color_attachments(color);
+        let (subpass, samples, load) = match transient.len() {
+            0 => (subpass, Samples::TYPE_1, Load::DONT_CARE),
+            1 => (subpass.depth_stencil_attachment(depth), Samples::TYPE_1, Load::CLEAR),
+            _ => {
+                let subpass = subpass.color_attachments(multisampled).resolve_attachments(color);
+                (subpass.depth_stencil_attachment(depth), Samples::TYPE_4, Load::DONT_CARE)
+            }
         };
         let cleared = vk::AttachmentDescription::default()
-            .samples(vk::SampleCountFlags::TYPE_1)
-            .load_op(vk::AttachmentLoadOp::CLEAR)
-            .store_op(vk::AttachmentStoreOp::DONT_CARE)
-            .stencil_load_op(vk::AttachmentLoadOp::CLEAR)
-            .stencil_store_op(vk::AttachmentStoreOp::DONT_CARE);
-        let attachments = [
-            (cleared.format(host.format).store_op(vk::AttachmentStoreOp::STORE))
-                .initial_layout(color.layout)
-                .final_layout(color.layout),
-            cleared.format(depth_format).final_layout(depth.layout),
-        ];
-        let subpass = [vk::SubpassDescription::default()
-            .color_attachments(std::slice::from_ref(&color))
-            .depth_stencil_attachment(&depth)];
-        // One depth image serves pass after pass, and frame after frame.
-        let tests = vk::PipelineStageFlags::EARLY_FRAGMENT_TESTS
-            | vk::PipelineStageFlags::LATE_FRAGMENT_TESTS;
-        let write = vk::AccessFlags::DEPTH_STENCIL_ATTACHMENT_WRITE;
+            .samples(samples)
+            .load_op(Load::CLEAR)
+            .store_op(Store::DONT_CARE)
+            .stencil_load_op(Load::CLEAR)
+            .stencil_store_op(Store::DONT_CARE);
+        let stored =
+            (cleared.format(format).samples(Samples::TYPE_1).load_op(load).store_op(Store::STORE))
+                .initial_layout(color[0].layout)
+                .final_layout(color[0].layout);
+        let others = transient.iter().zip(&references[1..]);
+        let others =
+            others.map(|(&(format, _), [it])| cleared.format(format).final_layout(it.layout));
+        let attachments: Vec<_> = [stored].into_iter().chain(others).collect();
+
+        // One set of scratch images serves pass after pass, and frame after frame.
+        use vk::{AccessFlags as Access, PipelineStageFlags as Stage};
+        let stages = Stage::EARLY_FRAGMENT_TESTS
+            | Stage::LATE_FRAGMENT_TESTS
+            | Stage::COLOR_ATTACHMENT_OUTPUT;
+        let writes = Access::DEPTH_STENCIL_ATTACHMENT_WRITE | Access::COLOR_ATTACHMENT_WRITE;
+        let reads = Access::DEPTH_STENCIL_ATTACHMENT_READ | Access::COLOR_ATTACHMENT_READ;
         let dependency = [vk::SubpassDependency::default()
             .src_subpass(vk::SUBPASS_EXTERNAL)
-            .src_stage_mask(tests)
-            .src_access_mask(write)
-            .dst_stage_mask(tests)
-            .dst_access_mask(write | vk::AccessFlags::DEPTH_STENCIL_ATTACHMENT_READ)];
+            .src_stage_mask(stages)
+            .src_access_mask(writes)
+            .dst_stage_mask(stages)
+            .dst_access_mask(writes | reads)];
         let info = vk::RenderPassCreateInfo::default()
             .attachments(&attachments)
-            .subpasses(&subpass)
+            .subpasses(std::slice::from_ref(&subpass))
             .dependencies(&dependency);
         // SAFETY: the subpass refers only to the attachments above, whose formats are supported.
         let handle = context.own(unsafe { context.device().create_render_pass(&info, None) })?;
-        Ok(Self { handle, depth_format, context: context.clone() })
+        Ok(Self { handle, format, samples, transient, context: context.clone() })
     }
 
-    /// The depth and stencil image in `slot`, made anew if it is not of this size.
-    pub(super) fn depth<'a>(
-        &self,
-        slot: &'a mut Option<Image>,
-        size_px: [u32; 2],
-    ) -> Result<&'a Image, GpuError> {
-        let usage = vk::ImageUsageFlags::DEPTH_STENCIL_ATTACHMENT
-            | vk::ImageUsageFlags::TRANSIENT_ATTACHMENT;
-        let spec =
-            ImageSpec { name: "depth", size_px, format: self.depth_format, levels: 1, usage };
-        let kept = slot.take().filter(|image| image.spec.size_px == size_px);
-        Ok(slot.insert(kept.map_or_else(|| Image::new(&self.context, spec), Ok)?))
-    }
-
-    /// A framebuffer of the depth image's size.
+    /// A framebuffer for a colour image. The scratch images are made anew if they are not its size.
     pub(super) fn framebuffer(
         &self,
         color: vk::ImageView,
-        depth: &Image,
+        size_px: [u32; 2],
+        scratch: &mut Scratch,
     ) -> Result<Framebuffer, GpuError> {
-        let (views, size_px) = ([color, *depth.view], depth.spec.size_px);
+        scratch.retain(|image| image.spec.size_px == size_px);
+        for &(format, usage) in &self.transient[scratch.len()..] {
+            let spec = ImageSpec::new(
+                "depth and samples",
+                size_px,
+                format,
+                usage | Usage::TRANSIENT_ATTACHMENT,
+            );
+            scratch.push(Image::new(&self.context, ImageSpec { samples: self.samples, ..spec })?);
+        }
+        let views: Vec<_> = [color].into_iter().chain(scratch.iter().map(|it| *it.view)).collect();
         let info = vk::FramebufferCreateInfo::default()
             .render_pass(*self.handle)
             .attachments(&views)
             .width(size_px[0])
             .height(size_px[1])
             .layers(1);
-        // SAFETY: both views have the pass's formats, and this size.
+        // SAFETY: the views have the pass's formats, and this size.
         let framebuffer =
             self.context.own(unsafe { self.context.device().create_framebuffer(&info, None) })?;
         Ok(Framebuffer { pass: *self.handle, handle: framebuffer, size_px })

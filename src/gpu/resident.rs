@@ -1,6 +1,7 @@
 //! The scene's data on the GPU: its tiles and its textures.
 
 use std::collections::hash_map::Entry;
+use std::sync::Arc;
 
 use ash::vk;
 use foldhash::HashMap;
@@ -21,9 +22,8 @@ pub(super) struct Resident {
     /// For the buffers that start with a table of paint.
     tables: HashMap<Handle, DescriptorSet>,
     no_table: (DescriptorSet, Span),
-    /// The materials' textures in the scene's order, and then its shading table.
+    /// The materials' textures and the shading tables, of all programs.
     textures: Vec<(Texture, Sampled)>,
-    has_shading: bool,
     /// What is bound where there is no texture, no drape and no elevation tile.
     white: Sampled,
     clear: Sampled,
@@ -40,42 +40,44 @@ impl Resident {
         let (buffers, images, tables, textures) = Default::default();
         let empty = arena.store(&[0; 4])?;
         let no_table = (maker.descriptors.table_set(&empty, 4)?, empty);
-        Ok(Self {
-            buffers,
-            images,
-            tables,
-            no_table,
-            textures,
-            has_shading: false,
-            white,
-            clear,
-            level,
-            maker,
-        })
+        Ok(Self { buffers, images, tables, no_table, textures, white, clear, level, maker })
     }
 
-    /// Switches to a scene's textures. If this fails, the old ones are still there.
-    pub(super) fn select(&mut self, program: &Program, arena: &mut Arena) -> Result<(), GpuError> {
-        let wanted: Vec<_> = program.textures.iter().chain(&program.shading).collect();
-        let mut kept: Vec<_> = self.textures.iter().map(|(texture, _)| texture).collect();
-        let mut images = Vec::new();
-        for &texture in &wanted {
-            if let Some(index) = kept.iter().position(|&known| known == texture) {
-                kept.swap_remove(index);
-                continue;
-            }
+    /// A program's textures and its shading table, which are made if they are new.
+    pub(super) fn load(
+        &mut self,
+        program: &Program,
+        arena: &mut Arena,
+    ) -> Result<(Vec<vk::DescriptorSet>, vk::ImageView), GpuError> {
+        let shading = match &program.shading {
+            Some(table) => *self.texture(table, arena)?.image.view,
+            None => *self.clear.image.view,
+        };
+        let sets = program.textures.iter().map(|it| Ok(self.texture(it, arena)?.set.handle));
+        Ok((sets.collect::<Result<_, GpuError>>()?, shading))
+    }
+
+    fn texture(&mut self, texture: &Texture, arena: &mut Arena) -> Result<&Sampled, GpuError> {
+        let known = self.textures.iter().position(|(known, _)| known == texture);
+        if known.is_none() {
             let (size_px, staged) =
                 (texture.size_px(), arena.store(texture.pixels().as_flattened())?);
             let levels = size_px[0].max(size_px[1]).ilog2() + 1;
-            images.push((texture.clone(), self.maker.image("a texture", size_px, levels, staged)?));
+            self.textures
+                .push((texture.clone(), self.maker.image("a texture", size_px, levels, staged)?));
         }
-        images.append(&mut self.textures);
-        let take = |texture: &Texture| {
-            Some(images.swap_remove(images.iter().position(|(known, _)| known == texture)?))
-        };
-        self.textures.extend(wanted.into_iter().filter_map(take));
-        self.has_shading = program.shading.is_some();
-        Ok(())
+        Ok(&self.textures[known.unwrap_or(self.textures.len() - 1)].1)
+    }
+
+    /// Drops the textures that none of these programs has.
+    pub(super) fn retain(&mut self, programs: &[Arc<Program>]) {
+        let wanted =
+            programs.iter().flat_map(|program| program.textures.iter().chain(&program.shading));
+        self.textures.retain(|(texture, _)| wanted.clone().any(|it| it == texture));
+    }
+
+    pub(super) fn texture_bytes(&self) -> u64 {
+        self.textures.iter().map(|(_, sampled)| sampled.image.bytes()).sum()
     }
 
     pub(super) fn upload(&mut self, upload: Upload<'_>, arena: &mut Arena) -> Result<(), GpuError> {
@@ -103,10 +105,10 @@ impl Resident {
         Ok(())
     }
 
-    pub(super) fn free(&mut self, handle: Handle) {
-        self.buffers.remove(&handle);
-        self.images.remove(&handle);
+    /// Returns whether there was anything to free.
+    pub(super) fn free(&mut self, handle: Handle) -> bool {
         self.tables.remove(&handle);
+        self.buffers.remove(&handle).is_some() | self.images.remove(&handle).is_some()
     }
 
     pub(super) fn record_copies(&mut self, commands: &mut Commands<'_>) {
@@ -135,21 +137,11 @@ impl Resident {
         handle.and_then(|handle| self.tables.get(&handle)).unwrap_or(&self.no_table.0).handle
     }
 
-    pub(super) fn texture(&self, index: Option<usize>) -> vk::DescriptorSet {
-        index.map_or(&self.white, |index| &self.textures[index].1).set.handle
+    pub(super) fn no_texture(&self) -> vk::DescriptorSet {
+        self.white.set.handle
     }
 
     pub(super) fn no_drape(&self) -> vk::DescriptorSet {
         self.clear.set.handle
-    }
-
-    pub(super) fn shading(&self) -> vk::ImageView {
-        *self
-            .textures
-            .last()
-            .filter(|_| self.has_shading)
-            .map_or(&self.clear, |(_, sampled)| sampled)
-            .image
-            .view
     }
 }

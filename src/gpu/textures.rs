@@ -33,7 +33,10 @@ impl ImageMaker {
         let usage = Usage::SAMPLED | Usage::TRANSFER_DST | Usage::TRANSFER_SRC;
         let image = Image::new(
             &self.context,
-            ImageSpec { name, size_px, format: vk::Format::R8G8B8A8_UNORM, levels, usage },
+            ImageSpec {
+                levels,
+                ..ImageSpec::new(name, size_px, vk::Format::R8G8B8A8_UNORM, usage)
+            },
         )?;
         Ok(Sampled { set: self.descriptors.image_set(*image.view)?, image, staged: Some(staged) })
     }

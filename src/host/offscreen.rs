@@ -7,7 +7,7 @@ use gpu_allocator::MemoryLocation;
 
 use super::{Device, Picture};
 use crate::gpu::{
-    Buffer, Context, During, Frame, GpuError, Image, ImageSpec, Owned, Target, TargetUse,
+    Buffer, Completed, Context, During, Frame, GpuError, Image, ImageSpec, Owned, Target, TargetUse,
 };
 use crate::map::{Engine, Error, FrameReport, ViewId};
 
@@ -30,7 +30,7 @@ impl Offscreen {
     /// Attaches the engine to the device.
     pub fn new(mut engine: Engine, device: Arc<Device>) -> Result<Self, Error> {
         engine.attach(device.lend(FORMAT))?;
-        let context = Context::new(device.lend(FORMAT))?;
+        let context = Context::new(device.lend(FORMAT), u64::MAX)?;
         let raw = context.device();
         let info = vk::CommandPoolCreateInfo::default().queue_family_index(device.queue_family());
         // SAFETY: the family is the device's, and the buffer is freed with its pool.
@@ -51,6 +51,12 @@ impl Offscreen {
         &mut self.engine
     }
 
+    /// Detaches the engine and returns it, so that it can go on with another device.
+    pub fn into_engine(mut self) -> Engine {
+        self.engine.detach();
+        self.engine
+    }
+
     /// Draws one complete frame: blocks until the view has all its tiles and the device is done.
     pub fn render(&mut self, view: ViewId) -> Result<Picture<'_>, Error> {
         self.engine.load(view)?;
@@ -60,18 +66,22 @@ impl Offscreen {
     /// Draws a frame with the tiles that are there, and blocks until the device is done.
     pub fn render_now(&mut self, view: ViewId) -> Result<Picture<'_>, Error> {
         let size_px = self.engine.viewport(view)?.size_in_device_px();
+        self.context.collect(self.frames);
         self.frames += 1;
-        self.context.advance(self.frames, self.frames - 1);
-        let kept = self.target.take().filter(|(image, _)| image.spec.size_px == size_px);
-        let (image, buffer) = kept.map_or_else(|| self.new_target(size_px), Ok)?;
+        self.context.begin(self.frames);
+        let image_px = size_px.map(|px| px.max(1));
+        let kept = self.target.take().filter(|(image, _)| image.spec.size_px == image_px);
+        let (image, buffer) = kept.map_or_else(|| self.new_target(image_px), Ok)?;
         let report = self.draw(view, &image, &buffer);
+        // SAFETY: the frame has been waited for, or was never submitted.
+        self.engine.collect(unsafe { Completed::new(self.frames) });
         let (_, buffer) = self.target.insert((image, buffer));
         Ok(Picture::new(size_px, buffer.bytes_mut(), report?))
     }
 
     fn new_target(&self, size_px: [u32; 2]) -> Result<(Image, Buffer), GpuError> {
         let usage = vk::ImageUsageFlags::COLOR_ATTACHMENT | vk::ImageUsageFlags::TRANSFER_SRC;
-        let spec = ImageSpec { name: "the picture", size_px, format: FORMAT, levels: 1, usage };
+        let spec = ImageSpec::new("the picture", size_px, FORMAT, usage);
         let image = Image::new(&self.context, spec)?;
         let (bytes, usage) =
             (4 * u64::from(size_px[0]) * u64::from(size_px[1]), vk::BufferUsageFlags::TRANSFER_DST);
@@ -92,6 +102,9 @@ impl Offscreen {
             Frame::new(raw.handle(), commands, target, self.frames, self.frames - 1)
         };
         let report = self.engine.record(view, &frame)?;
+        if self.engine.viewport(view)?.is_empty() {
+            return Ok(report);
+        }
 
         let color = vk::ImageSubresourceLayers::default()
             .aspect_mask(vk::ImageAspectFlags::COLOR)

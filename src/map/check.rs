@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::Inspection;
-use crate::frame::Program;
+use crate::frame::{Repertoire, Succession};
 use crate::scene::{Conventions, Scene, SceneError, SceneFile, Source, SourceKind};
 use crate::source::{Network, SourceError, TileSource};
 
@@ -15,7 +15,8 @@ pub fn check(file: &SceneFile, network: &Network) -> Vec<SceneError> {
         Err(error) => return vec![error],
     };
     let mut problems = missing_data(&scene, network);
-    problems.extend(Program::new(scene, &Program::default(), false).err());
+    problems
+        .extend(Repertoire::new(scene, &Repertoire::default(), Succession::Switch, false).err());
     problems.into_iter().map(|problem| file.locate(problem)).collect()
 }
 

@@ -25,8 +25,9 @@ impl Engine {
     pub fn add_marker(&mut self, marker: Marker) -> Result<MarkerId, Error> {
         self.check_marker(&marker)?;
         let id = self.markers.add(marker)?;
-        if !self.newest_program().draws_markers() {
-            self.set_scene(self.scene().clone())?;
+        self.touch();
+        if !self.newest().main().draws_markers() {
+            self.edit_scene(|_| {})?;
         }
         Ok(id)
     }
@@ -35,6 +36,7 @@ impl Engine {
     pub fn set_marker(&mut self, id: MarkerId, marker: Marker) -> Result<(), Error> {
         self.check_marker(&marker)?;
         let found = self.markers.find(id).ok_or(NO_SUCH_MARKER)?;
+        self.touch();
         Ok(self.markers.set(found, marker)?)
     }
 
@@ -43,6 +45,7 @@ impl Engine {
         Marker::validate_position(position)?;
         let found = self.markers.find(id).ok_or(NO_SUCH_MARKER)?;
         self.markers.set_position(found, position);
+        self.touch();
         Ok(())
     }
 
@@ -50,6 +53,7 @@ impl Engine {
     pub fn remove_marker(&mut self, id: MarkerId) -> Result<(), Error> {
         let found = self.markers.find(id).ok_or(NO_SUCH_MARKER)?;
         self.markers.remove(found);
+        self.touch();
         Ok(())
     }
 

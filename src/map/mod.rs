@@ -1,20 +1,27 @@
 //! The public API: an [`Engine`] that loads a scene's tiles, and views that draw them.
 
+mod budget;
 mod check;
 mod download;
 mod engine;
 mod error;
+mod frames;
 mod inspect;
 mod load;
 mod markers;
+mod pace;
 mod pick;
+mod scenes;
 mod settings;
 mod stats;
+mod view;
+mod views;
 
 pub use check::check;
 pub use download::{Download, DownloadSettings, Progress, Region};
-pub use engine::{Engine, ViewId};
+pub use engine::Engine;
 pub use error::Error;
 pub use inspect::{Inspection, KeySummary, LayerSummary, SourceSummary};
-pub use settings::Settings;
+pub use settings::{Antialiasing, Settings};
 pub use stats::{FrameReport, Stats};
+pub use views::ViewId;

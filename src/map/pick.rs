@@ -22,7 +22,7 @@ impl Engine {
         radius_px: f64,
     ) -> Result<Vec<MarkerId>, Error> {
         let (px, radius_px) = checked(px, radius_px)?;
-        let shown = self.planner(view)?.markers_at(px, radius_px);
+        let shown = self.shown(view)?.planner.markers_at(px, radius_px);
         Ok(shown.filter(|&id| self.markers.find(id).is_some()).collect())
     }
 
@@ -44,8 +44,9 @@ impl Engine {
     pub fn pick(&self, view: ViewId, px: [f64; 2], radius_px: f64) -> Result<Vec<Picked>, Error> {
         let network = self.settings.network.settings();
         let limit = network.timeout.saturating_add(network.patience);
-        let features = self.planner(view)?.features_at(
-            (&self.program, &self.cache),
+        let act = self.shown(view)?;
+        let features = act.planner.features_at(
+            (&act.program, &self.cache),
             checked(px, radius_px)?,
             &|key, supply| self.pipeline.read(key, supply, limit),
         )?;

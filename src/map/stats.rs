@@ -11,10 +11,12 @@ pub struct Stats {
     pub tiles: TileCounts,
     /// The size of the cached tiles.
     pub cache_bytes: usize,
-    /// The size of all buffers and images on the GPU.
+    /// All the device memory that it has allocated.
     pub gpu_bytes: u64,
     /// All that has been copied into GPU memory for tiles.
     pub uploaded_bytes: u64,
+    /// How many half levels coarser than it should be the map is, to fit the memory caps.
+    pub coarsening: u32,
 }
 
 /// What one frame of one view did.

@@ -2,10 +2,10 @@
 
 use std::sync::{Arc, Mutex};
 
-use crossbeam::channel::Sender;
 use tokio_util::sync::CancellationToken;
 
 use super::Supply;
+use super::outbox::{Claim, Outbox};
 use crate::geo::TileId;
 use crate::source::{Delay, Pass, Priority, SourceError, TileSource, locked};
 use crate::stage::{TerrainTile, TileImage, TileMeshes};
@@ -44,12 +44,32 @@ pub enum Outcome {
     Damaged(String),
 }
 
+impl Outcome {
+    /// The size of what goes to the GPU, and of what stays behind.
+    pub fn bytes(&self) -> [usize; 2] {
+        match self {
+            Self::Meshes { meshes, .. } => {
+                let kept = meshes.meshes.iter().map(|mesh| {
+                    let labels = mesh.labels.as_ref().map_or(0, |labels| labels.bytes());
+                    size_of_val(mesh) + size_of_val(&mesh.chunks[..]) + labels
+                });
+                [meshes.buffer.len(), kept.sum()]
+            }
+            Self::Terrain(tile) => {
+                [size_of_val(&tile.texels[..]), size_of_val(&tile.heights.samples[..])]
+            }
+            Self::Image(image) => [size_of_val(&image.texels[..]), 0],
+            Self::Absent | Self::Damaged(_) => [0; 2],
+        }
+    }
+}
+
 /// News from the pipeline.
 pub enum Event {
     /// The source that was asked for with this number has been opened, or cannot be.
     Opened(u64, Result<TileSource, SourceError>),
     /// A tile has ended. The number is the version of the [`Supply`] that it came from.
-    Finished(TileKey, u64, Outcome),
+    Finished(TileKey, u64, Outcome, Claim),
     /// The phrases that were sent with this number have been shaped. A blank one has no text.
     Shaped(u64, Vec<Option<Arc<Text>>>),
     /// Some [`Ticket::delay`] has changed.
@@ -119,17 +139,14 @@ pub(super) struct Request {
 /// An admitted request. Dropping it makes room for the next.
 pub(super) struct Job {
     pub(super) request: Request,
-    pub(super) report: Sender<Event>,
+    pub(super) report: Outbox,
     pub(super) _room: Pass,
 }
 
 impl Job {
     pub(super) fn finish(self, outcome: Outcome) {
-        // Nobody listens once the pipeline has been dropped.
-        _ = self.report.send(Event::Finished(
-            self.request.key,
-            self.request.supply.version,
-            outcome,
-        ));
+        let (Request { key, supply, .. }, claim) =
+            (self.request, self.report.claim(outcome.bytes().iter().sum()));
+        self.report.send(Event::Finished(key, supply.version, outcome, claim));
     }
 }

@@ -13,6 +13,7 @@
 //! until the request is cancelled.
 
 mod job;
+mod outbox;
 mod phrases;
 mod queues;
 mod reading;
@@ -28,6 +29,8 @@ use tokio::sync::mpsc;
 
 use self::job::Request;
 pub use self::job::{Event, Outcome, SourceId, Ticket, TileKey};
+use self::outbox::Outbox;
+pub use self::outbox::{Claim, Waker};
 pub use self::phrases::Phrase;
 use self::queues::Queues;
 use self::scheduler::Order;
@@ -45,14 +48,19 @@ pub struct Pipeline {
     /// Requests that [`Pipeline::flush`] has yet to hand over.
     unsent: Vec<Request>,
     events: Receiver<Event>,
+    /// Is woken after each event.
+    pub waker: Waker,
     threads: Vec<JoinHandle<()>>,
 }
 
 impl Pipeline {
-    /// Starts the threads.
-    pub fn start(workers: usize) -> std::io::Result<Self> {
+    /// Starts the threads. They begin no tile while the [`Claim`]s of finished ones add up to
+    /// `finished_bytes`.
+    pub fn start(workers: usize, finished_bytes: usize) -> std::io::Result<Self> {
         let (requests, backlog) = mpsc::unbounded_channel();
         let (report, events) = channel::unbounded();
+        let waker = Waker::default();
+        let report = Outbox::new(report, waker.clone(), finished_bytes);
         let capacity = workers * TILES_PER_WORKER;
         let queues = Arc::new(Queues::new(capacity));
         // Workers park on the bell, and end when the scheduler drops it.
@@ -72,7 +80,7 @@ impl Pipeline {
         let scheduler =
             scheduler::Scheduler { queues, bell, report, room: Turnstile::new(capacity) };
         threads.push(spawn("hairpin-io", move || runtime.block_on(scheduler.run(backlog)))?);
-        Ok(Self { requests: Some(requests), unsent: Vec::new(), events, threads })
+        Ok(Self { requests: Some(requests), unsent: Vec::new(), events, waker, threads })
     }
 
     /// Has a source opened. An [`Event::Opened`] with this number follows, unless the ticket is
@@ -116,6 +124,11 @@ impl Pipeline {
     /// The next event, if there is one.
     pub fn poll(&self) -> Option<Event> {
         self.events.try_recv().ok()
+    }
+
+    /// Whether there is one.
+    pub fn has_events(&self) -> bool {
+        !self.events.is_empty()
     }
 
     /// Blocks until the next event. `None` if the threads have ended.

@@ -10,6 +10,7 @@ use tokio::sync::mpsc;
 use tracing::Instrument;
 
 use super::job::{Event, Job, Outcome, Request, Stub};
+use super::outbox::Outbox;
 use super::phrases::{self, Phrase};
 use super::queues::{Queues, Step};
 use super::supply::Fetched;
@@ -29,7 +30,7 @@ pub(super) struct Scheduler {
     pub(super) queues: Arc<Queues>,
     /// Wakes a parked worker.
     pub(super) bell: Sender<()>,
-    pub(super) report: Sender<Event>,
+    pub(super) report: Outbox,
     /// Limits the tiles between the backlog and the finish.
     pub(super) room: Turnstile,
 }
@@ -52,8 +53,7 @@ impl Scheduler {
                 Order::Shape(number, phrases, fonts, stub) => {
                     let report = scheduler.report.clone();
                     tokio::task::spawn_blocking(move || {
-                        _ = report
-                            .send(Event::Shaped(number, phrases::shape(&phrases, &fonts, &stub)));
+                        report.send(Event::Shaped(number, phrases::shape(&phrases, &fonts, &stub)));
                     });
                 }
                 Order::Load(requests) => {
@@ -81,7 +81,7 @@ impl Scheduler {
         stub: Arc<Stub>,
     ) {
         let outcome = self.persevere(&stub, || TileSource::open(&source, &network)).await;
-        _ = self.report.send(Event::Opened(number, outcome));
+        self.report.send(Event::Opened(number, outcome));
     }
 
     /// A local tile is read when there is room for it. Any other takes its room once it has come,
@@ -92,6 +92,7 @@ impl Scheduler {
         let early = if supply.source.is_remote() { None } else { Some(enter().await) };
         let fetched = self.persevere(stub, || supply.fetch(key.tile, &stub.priority)).await;
         let _room = if let Some(room) = early { room } else { enter().await };
+        self.report.has_room().await;
         let job = Job { request, report: self.report.clone(), _room };
         match fetched {
             Ok(Some(fetched)) => {
@@ -114,7 +115,7 @@ impl Scheduler {
             stub.set_delay(delay);
             // Any event wakes the engine, and these must not pile up while it is not drawing.
             if self.report.is_empty() {
-                _ = self.report.send(Event::Delayed);
+                self.report.send(Event::Delayed);
             }
             Ok(())
         };

@@ -2,6 +2,7 @@
 
 use std::ops::ControlFlow::{self, Break, Continue};
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::time::Duration;
 
 use crossbeam::channel::Receiver;
 
@@ -14,6 +15,9 @@ use crate::stage::{
     Batch, ClipStage, DecodeError, DecodeStage, Decoded, FilterStage, LayerChoice, Recipe, Rim,
     TerrainGridStage, TessellateStage,
 };
+
+/// A worker that has had nothing to do for this long gives its scratch memory back.
+const IDLE: Duration = Duration::from_secs(1);
 
 #[derive(Default)]
 struct Stages {
@@ -28,7 +32,11 @@ struct Stages {
 /// it parks, so no step is ever left waiting.
 pub(super) fn run(queues: &Queues, bell: &Receiver<()>) {
     let mut stages = Stages::default();
-    while bell.recv().is_ok() {
+    loop {
+        if bell.recv_timeout(IDLE).is_err() {
+            stages = Stages::default();
+            let Ok(()) = bell.recv() else { return };
+        }
         while let Some((job, step)) = queues.pop() {
             if job.request.stub.is_cancelled() {
                 continue;

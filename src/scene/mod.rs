@@ -35,6 +35,7 @@ mod stroke;
 mod style;
 mod terrain;
 mod texture;
+mod themes;
 mod validate;
 mod width;
 

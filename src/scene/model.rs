@@ -83,6 +83,10 @@ pub struct Scene {
     /// The renderers, from the bottom one up. See [`Conventions`](super::Conventions) for where
     /// buildings come.
     pub renderers: Vec<Renderer>,
+    /// The name of the scene's own look, which views start with: `day` unless set.
+    pub theme_name: String,
+    /// Its other looks, by name. See [`Scene::theme`].
+    pub themes: BTreeMap<String, Scene>,
 }
 
 impl Default for Scene {
@@ -108,6 +112,8 @@ impl Scene {
             sources: BTreeMap::new(),
             terrain: None,
             renderers: Vec::new(),
+            theme_name: "day".into(),
+            themes: BTreeMap::new(),
         }
     }
 

@@ -2,12 +2,15 @@
 
 #![allow(unsafe_code)]
 
+use std::sync::Arc;
+
 use hairpin::ash::vk;
 use hairpin::{
-    Camera, Device, Engine, Frame, Scene, Settings, Target, TargetUse, ValidationLog, Viewport,
+    Camera, Color, Device, Engine, Frame, Scene, Settings, Target, TargetUse, ValidationLog,
+    Viewport,
 };
 
-use crate::support::gpu::{Map, validated};
+use crate::support::gpu::{Map, assert_near, validated};
 
 const VIEWPORT: Viewport = Viewport::new(320, 200);
 const IN_FLIGHT: u64 = 3;
@@ -20,9 +23,26 @@ struct Slot {
     fence: vk::Fence,
 }
 
+impl Slot {
+    /// # Safety
+    ///
+    /// Its frames must have completed.
+    unsafe fn destroy(self, device: &ash::Device) {
+        // SAFETY: nothing uses them any more.
+        unsafe {
+            device.destroy_fence(self.fence, None);
+            device.destroy_image_view(self.target.view, None);
+            device.destroy_image(self.target.image, None);
+            device.free_memory(self.memory, None);
+        }
+    }
+}
+
 fn slot(device: &ash::Device, pool: vk::CommandPool, format: vk::Format, then: TargetUse) -> Slot {
     let [width, height] = VIEWPORT.size_in_device_px();
-    let usage = vk::ImageUsageFlags::COLOR_ATTACHMENT | vk::ImageUsageFlags::SAMPLED;
+    let usage = vk::ImageUsageFlags::COLOR_ATTACHMENT
+        | vk::ImageUsageFlags::SAMPLED
+        | vk::ImageUsageFlags::TRANSFER_SRC;
     let image = vk::ImageCreateInfo::default()
         .image_type(vk::ImageType::TYPE_2D)
         .format(format)
@@ -119,14 +139,96 @@ fn frames_in_flight_keep_what_they_use_while_tiles_come_and_go() {
         unsafe {
             device.device_wait_idle().unwrap();
             drop(engine);
-            for slot in slots {
-                device.destroy_fence(slot.fence, None);
-                device.destroy_image_view(slot.target.view, None);
-                device.destroy_image(slot.target.image, None);
-                device.free_memory(slot.memory, None);
-            }
+            slots.into_iter().for_each(|slot| slot.destroy(device));
             device.destroy_command_pool(pool, None);
         }
+    });
+}
+
+/// The bytes of one complete frame in an image of this format.
+fn bytes_in(owner: &Arc<Device>, scene: Scene, format: vk::Format) -> Vec<[u8; 4]> {
+    let (instance, physical, device) = owner.raw();
+    let mut engine = Engine::new(scene, Settings::default()).unwrap();
+    engine.attach(owner.lend(format)).unwrap();
+    let camera = engine.opening_camera(VIEWPORT).unwrap();
+    let view = engine.add_view(VIEWPORT, camera).unwrap();
+    engine.load(view).unwrap();
+    let (Viewport { width, height, .. }, count) =
+        (VIEWPORT, (VIEWPORT.width * VIEWPORT.height) as usize);
+    let pool = vk::CommandPoolCreateInfo::default().queue_family_index(owner.queue_family());
+    let buffer = vk::BufferCreateInfo::default()
+        .size(4 * count as u64)
+        .usage(vk::BufferUsageFlags::TRANSFER_DST);
+    let color = vk::ImageSubresourceLayers::default()
+        .aspect_mask(vk::ImageAspectFlags::COLOR)
+        .layer_count(1);
+    let region = vk::BufferImageCopy::default()
+        .image_subresource(color)
+        .image_extent(vk::Extent3D { width, height, depth: 1 });
+    // SAFETY: the frame is waited for before anything is read or destroyed.
+    unsafe {
+        let pool = device.create_command_pool(&pool, None).unwrap();
+        let (slot, buffer) = (
+            slot(device, pool, format, TargetUse::Copy),
+            device.create_buffer(&buffer, None).unwrap(),
+        );
+        let kinds = instance.get_physical_device_memory_properties(physical).memory_types;
+        let mapped = kinds
+            .iter()
+            .position(|kind| kind.property_flags.contains(vk::MemoryPropertyFlags::HOST_COHERENT));
+        let memory = vk::MemoryAllocateInfo::default()
+            .allocation_size(device.get_buffer_memory_requirements(buffer).size)
+            .memory_type_index(mapped.unwrap() as u32);
+        let memory = device.allocate_memory(&memory, None).unwrap();
+        device.bind_buffer_memory(buffer, memory, 0).unwrap();
+
+        device.begin_command_buffer(slot.commands, &Default::default()).unwrap();
+        engine
+            .record(view, &Frame::new(device.handle(), slot.commands, slot.target, 1, 0))
+            .unwrap();
+        device.cmd_copy_image_to_buffer(
+            slot.commands,
+            slot.target.image,
+            vk::ImageLayout::TRANSFER_SRC_OPTIMAL,
+            buffer,
+            &[region],
+        );
+        device.end_command_buffer(slot.commands).unwrap();
+        let submit =
+            vk::SubmitInfo::default().command_buffers(std::slice::from_ref(&slot.commands));
+        device.queue_submit(*owner.queue(), &[submit], vk::Fence::null()).unwrap();
+        device.device_wait_idle().unwrap();
+        let bytes = device.map_memory(memory, 0, vk::WHOLE_SIZE, Default::default()).unwrap();
+        let pixels = std::slice::from_raw_parts(bytes.cast(), count).to_vec();
+        slot.destroy(device);
+        device.destroy_buffer(buffer, None);
+        device.free_memory(memory, None);
+        device.destroy_command_pool(pool, None);
+        pixels
+    }
+}
+
+#[test]
+fn all_four_formats_hold_the_same_picture() {
+    use vk::Format;
+    validated(|device| {
+        let demo = |format| bytes_in(device, Scene::demo().unwrap(), format);
+        let expected = demo(Format::R8G8B8A8_UNORM);
+        for (format, [red, blue]) in [
+            (Format::R8G8B8A8_SRGB, [0, 2]),
+            (Format::B8G8R8A8_UNORM, [2, 0]),
+            (Format::B8G8R8A8_SRGB, [2, 0]),
+        ] {
+            for (found, &expected) in demo(format).iter().zip(&expected) {
+                assert_near([found[red], found[1], found[blue], found[3]], expected, 1);
+            }
+        }
+        // Alpha multiplies what the host will blend: half of linear white is 188 in sRGB.
+        let veil = Scene::new()
+            .camera(Camera { zoom: 5.0, ..Camera::default() })
+            .background(Color::hex(0xffffff).with_alpha(0.5));
+        assert_near(bytes_in(device, veil.clone(), Format::R8G8B8A8_UNORM)[0], [128; 4], 1);
+        assert_near(bytes_in(device, veil, Format::R8G8B8A8_SRGB)[0], [188, 188, 188, 128], 1);
     });
 }
 

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use hairpin::{Camera, LonLat, PlacedLabel, Scene, Shape, Viewport};
-use serde_json::{Value as Json, json};
+use serde_json::json;
 
 use crate::labels::{named, names};
 use crate::support::data;
@@ -105,16 +105,7 @@ fn along_each_path_no_two_labels_overlap_and_none_blinks() {
         ("chamonix-flat", "chamonix"),
         ("chamonix-terrain", "chamonix"),
     ] {
-        let steps: Vec<Json> = serde_json::from_slice(
-            &std::fs::read(data::path(&format!("paths/{path}.json"))).unwrap(),
-        )
-        .unwrap();
-        let cameras = steps.iter().map(|step| {
-            let [lon, lat, zoom, pitch, bearing] =
-                ["/center/0", "/center/1", "/zoom", "/pitch", "/bearing"]
-                    .map(|key| step.pointer(key).unwrap().as_f64().unwrap());
-            Camera { center: LonLat::new(lon, lat), zoom, pitch, bearing }
-        });
+        let cameras = data::cameras(path).into_iter();
         let (gone, fewest) = play(scene, cameras.clone().chain(cameras.rev()));
         assert!(gone > 3 && fewest > 3, "{scene}: {gone} {fewest}");
     }

@@ -75,7 +75,7 @@ fn the_most_urgent_tile_goes_first_and_cancelled_ones_never_do() {
         Work::Meshes(Default::default()),
         1,
     );
-    let mut pipeline = Pipeline::start(1).unwrap();
+    let mut pipeline = Pipeline::start(1, usize::MAX).unwrap();
     let request = |&(tile, _): &(TileId, _)| {
         pipeline.request(TileKey { source: SourceId(0), tile }, &supply, 0.0)
     };

@@ -141,6 +141,11 @@ impl Technique {
             .all(|entry| matches!(entry.words, std::borrow::Cow::Borrowed(_)))
     }
 
+    /// Mixes two finished pictures into the host's image.
+    pub fn composition() -> Self {
+        Self::quad(shaders::COMPOSE_VERTEX, Some(shaders::COMPOSE_FRAGMENT), Mode::Backdrop)
+    }
+
     pub(super) fn quad(vertex: Entry, fragment: Option<Entry>, mode: Mode) -> Self {
         Self { input: Input::Quad, mode, vertex, fragment, switches: 0 }
     }

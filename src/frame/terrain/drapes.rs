@@ -5,7 +5,7 @@ use foldhash::HashMap;
 use crate::geo::TileId;
 
 /// The size and number of a view's drapes.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct DrapeLimits {
     /// The width and height of each, in device pixels.
     pub size_px: u32,
@@ -13,6 +13,8 @@ pub struct DrapeLimits {
     pub count: usize,
     /// The most that one frame may draw, unless more patches would have nothing to show.
     pub per_frame: usize,
+    /// Whether the picture is not shown yet, so that those patches can wait too.
+    pub is_hidden: bool,
 }
 
 #[derive(Debug)]
@@ -32,6 +34,7 @@ pub(in crate::frame) struct Drapes {
     slots: HashMap<TileId, Slot>,
     frame: u64,
     is_behind: bool,
+    has_bare_patches: bool,
 }
 
 impl Drapes {
@@ -41,6 +44,10 @@ impl Drapes {
 
     pub(in crate::frame) fn is_settled(&self) -> bool {
         !self.is_behind
+    }
+
+    pub(in crate::frame) fn has_bare_patches(&self) -> bool {
+        self.has_bare_patches
     }
 
     /// Takes what each patch should show, nearest first. Returns those to draw now, each with its
@@ -70,7 +77,12 @@ impl Drapes {
         }
         due.sort_by_key(|&(rank, ..)| rank);
         let bare = due.partition_point(|&(rank, ..)| rank == BARE);
-        let waiting = due.split_off(due.len().min(limits.per_frame).max(bare));
+        let waiting = due.split_off(due.len().min(limits.per_frame).max(if limits.is_hidden {
+            0
+        } else {
+            bare
+        }));
+        self.has_bare_patches = due.len() < bare;
         self.is_behind = !waiting.is_empty();
         for quarter in waiting.iter().flat_map(|(_, patch, _)| patch.children()) {
             if let Some(slot) = self.find(quarter).and_then(|(tile, _)| self.slots.get_mut(&tile)) {

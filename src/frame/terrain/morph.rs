@@ -98,7 +98,7 @@ impl Morph {
 }
 
 /// The shapes of one frame.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(in crate::frame) struct Morphs {
     quarters: HashMap<TileId, Morph>,
     /// The deepest level among them.

@@ -56,11 +56,11 @@ impl<'a> Patches<'a> {
         demand: &mut Demand<'a>,
     ) -> Self {
         let Some(source) = stance.source else { return Self { patches: Vec::new(), stance } };
-        let info = demand.info(source);
+        let (info, depth_scale) = (demand.info(source), demand.depth_scale());
         let level = |tile, depth: f64| {
             // A drape is 512 px wide, as a tile is at its own zoom, and may be stretched by a
             // seventh.
-            let level = stance.zoom + 0.8 - depth.log2() - 0.75 * slant_levels(depth);
+            let level = stance.zoom + 0.8 - depth.log2() - 0.75 * slant_levels(depth * depth_scale);
             // A patch takes its heights from one tile, so it cannot be wider than the source's
             // widest.
             let widest =

@@ -8,68 +8,13 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
+use super::entry::{Coming, Entry, Handle, Ledger, Tile, UploadForm};
 use super::feeds::Feeds;
-use crate::frame::Program;
-use crate::pipeline::{Outcome, Pipeline, Ticket, TileKey};
+use super::pressure::Pressure;
+use super::room::Allowance;
+use crate::frame::{Feed, Program};
+use crate::pipeline::{Claim, Outcome, Pipeline, Ticket, TileKey};
 use crate::source::{Delay, Network, SourceError, TileSource};
-use crate::stage::{Heights, Mesh, Recipe, TileImage};
-
-/// What an entry costs apart from its data, so that missing tiles cannot pile up for free.
-const ENTRY_BYTES: usize = 256;
-/// The mip levels of an image. Coarser tiles take over before a picture shrinks further.
-const IMAGE_LEVELS: u32 = 3;
-
-/// Names one loaded tile's data on the GPU. No two tiles ever have the same.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Handle(u64);
-
-pub(super) enum Data {
-    /// Meshes, and the recipe that they were made by.
-    Meshes(Vec<Mesh>, Arc<Recipe>),
-    Heights(Arc<Heights>),
-    Image,
-    /// The tile is absent or damaged.
-    Missing,
-}
-
-pub(super) struct Tile {
-    pub(super) handle: Handle,
-    pub(super) data: Data,
-    /// The version of the supply that it came from.
-    pub(super) version: u64,
-    bytes: usize,
-}
-
-enum Coming {
-    Requested { ticket: Ticket, version: u64, recipe: Arc<Recipe> },
-    Uploading { tile: Tile, buffer: Vec<u8>, form: UploadForm, sent: usize },
-}
-
-/// A tile can have both: after a change to the scene, the old one shows until the new one is there.
-#[derive(Default)]
-struct Entry {
-    ready: Option<Tile>,
-    coming: Option<Coming>,
-    holders: u32,
-    priority: f32,
-    released_at: u64,
-}
-
-impl Entry {
-    fn tiles(&self) -> impl Iterator<Item = &Tile> {
-        let uploading =
-            if let Some(Coming::Uploading { tile, .. }) = &self.coming { Some(tile) } else { None };
-        self.ready.iter().chain(uploading)
-    }
-
-    fn ticket(&self) -> Option<&Ticket> {
-        if let Some(Coming::Requested { ticket, .. }) = &self.coming { Some(ticket) } else { None }
-    }
-
-    fn awaits_upload(&self) -> bool {
-        self.holders > 0 && matches!(self.coming, Some(Coming::Uploading { .. }))
-    }
-}
 
 /// A part of a tile's data, on its way to the GPU. Parts come in order.
 pub struct Upload<'a> {
@@ -81,23 +26,6 @@ pub struct Upload<'a> {
     pub part: std::ops::Range<usize>,
     /// What the data is.
     pub form: UploadForm,
-}
-
-/// What a tile's data is to the GPU.
-#[derive(Clone, Copy)]
-pub enum UploadForm {
-    /// A table of paint, and then meshes.
-    Meshes {
-        /// The size of the table.
-        table_bytes: usize,
-    },
-    /// RGBA texels.
-    Image {
-        /// The width and height.
-        size_px: [u32; 2],
-        /// How many mip levels to make.
-        levels: u32,
-    },
 }
 
 /// How many tiles have ended in each way.
@@ -116,8 +44,29 @@ pub struct TileCounts {
     pub cancelled: u64,
     /// Tiles that were dropped to stay within the cache's budget.
     pub evicted: u64,
+    /// Tiles that did not fit the memory caps, even with the map at its coarsest.
+    pub crowded_out: u64,
     /// Broken features that were left out of otherwise sound tiles.
     pub dropped_features: u64,
+}
+
+impl TileCounts {
+    fn note(&mut self, outcome: &Outcome) {
+        *match outcome {
+            Outcome::Meshes { meshes, dropped_features } => {
+                self.dropped_features += u64::from(*dropped_features);
+                let has_labels = meshes.meshes.iter().any(|mesh| mesh.labels.is_some());
+                if meshes.buffer.is_empty() && !has_labels {
+                    &mut self.empty
+                } else {
+                    &mut self.loaded
+                }
+            }
+            Outcome::Terrain(_) | Outcome::Image(_) => &mut self.loaded,
+            Outcome::Absent => &mut self.absent,
+            Outcome::Damaged(_) => &mut self.damaged,
+        } += 1;
+    }
 }
 
 /// The tile cache.
@@ -126,25 +75,30 @@ pub struct Cache {
     pub feeds: Feeds,
     /// How tiles have ended so far.
     pub counts: TileCounts,
-    entries: HashMap<TileKey, Entry>,
-    bytes: usize,
-    /// Tiles that have been replaced, and are still on the GPU.
-    replaced: Vec<Handle>,
+    /// The memory that tiles may take.
+    pub allowance: Allowance,
+    /// Distant ground counts as 2 to this power times as far away.
+    pub(super) lod_bias: f64,
+    pub(super) entries: HashMap<TileKey, Entry>,
+    pub(super) ledger: Ledger,
+    pub(super) pressure: Pressure,
     /// Whether any tile may be from an earlier scene.
-    may_be_stale: bool,
-    finishes: u64,
+    pub(super) may_be_stale: bool,
+    pub(super) finishes: u64,
     releases: u64,
 }
 
 impl Cache {
     /// An empty cache, whose sources use this network.
-    pub fn new(network: Network) -> Self {
+    pub fn new(network: Network, lod_bias: f64) -> Self {
         Self {
             feeds: Feeds::new(network),
             counts: TileCounts::default(),
+            allowance: Allowance::default(),
+            lod_bias,
             entries: HashMap::default(),
-            bytes: 0,
-            replaced: Vec::new(),
+            ledger: Ledger::default(),
+            pressure: Pressure::default(),
             may_be_stale: false,
             finishes: 0,
             releases: 0,
@@ -153,13 +107,18 @@ impl Cache {
 
     /// The size of all tiles, wherever their data lies.
     pub fn bytes(&self) -> usize {
-        self.bytes
+        self.ledger.weight.bytes()
     }
 
     /// Takes the sources of a new scene.
-    pub fn follow(&mut self, program: &Program, pipeline: &Pipeline) {
-        self.feeds.set(&program.feeds, pipeline);
+    pub fn follow(&mut self, feeds: &[Feed], pipeline: &Pipeline) {
+        self.feeds.set(feeds, pipeline);
         self.may_be_stale = true;
+    }
+
+    /// Closes the sources of earlier scenes, except those that these programs read.
+    pub fn retain(&mut self, programs: &[Arc<Program>]) {
+        self.may_be_stale |= self.feeds.retain(|id| programs.iter().any(|it| it.reads(id)));
     }
 
     /// Takes a source that the pipeline has opened.
@@ -223,10 +182,8 @@ impl Cache {
             let Some(entry) = self.entries.get_mut(key) else { continue };
             (entry.holders, entry.released_at) = (entry.holders - 1, self.releases);
             if entry.holders == 0 {
-                let cancelled =
-                    entry.coming.take_if(|coming| matches!(coming, Coming::Requested { .. }));
-                self.counts.cancelled += u64::from(cancelled.is_some());
-                if entry.tiles().next().is_none() {
+                self.counts.cancelled += u64::from(self.ledger.cancel(entry));
+                if entry.ready.is_none() {
                     self.entries.remove(key);
                 }
             }
@@ -234,151 +191,64 @@ impl Cache {
     }
 
     /// Takes a finished tile. Returns false if it was cancelled on its way here.
-    pub fn finish(&mut self, key: TileKey, version: u64, outcome: Outcome) -> bool {
+    pub fn finish(&mut self, key: TileKey, version: u64, outcome: Outcome, claim: Claim) -> bool {
         let Some(entry) = self.entries.get_mut(&key) else { return false };
         let is_awaited = |coming: &mut Coming| matches!(*coming, Coming::Requested { version: asked, .. } if asked == version);
         let Some(Coming::Requested { recipe, .. }) = entry.coming.take_if(is_awaited) else {
             return false;
         };
-        let counts = &mut self.counts;
-        let mut form = UploadForm::Meshes { table_bytes: 0 };
-        let (count, data, buffer, kept_bytes) = match outcome {
-            Outcome::Meshes { meshes, dropped_features } => {
-                form = UploadForm::Meshes { table_bytes: meshes.table_bytes };
-                counts.dropped_features += u64::from(dropped_features);
-                let table = meshes
-                    .meshes
-                    .iter()
-                    .map(|mesh| {
-                        size_of_val(mesh)
-                            + size_of_val(&mesh.chunks[..])
-                            + mesh.labels.as_ref().map_or(0, |labels| labels.bytes())
-                    })
-                    .sum();
-                let count = if meshes.buffer.is_empty()
-                    && meshes.meshes.iter().all(|mesh| mesh.labels.is_none())
-                {
-                    &mut counts.empty
-                } else {
-                    &mut counts.loaded
-                };
-                (count, Data::Meshes(meshes.meshes, recipe), meshes.buffer, table)
-            }
-            Outcome::Terrain(tile) => {
-                form = UploadForm::Image { size_px: [tile.heights.cells + 1; 2], levels: 1 };
-                let kept_bytes = size_of_val(&tile.heights.samples[..]);
-                (
-                    &mut counts.loaded,
-                    Data::Heights(tile.heights.into()),
-                    tile.texels.into_flattened(),
-                    kept_bytes,
-                )
-            }
-            Outcome::Image(TileImage { size_px, texels }) => {
-                form = UploadForm::Image {
-                    size_px,
-                    levels: IMAGE_LEVELS.min(size_px[0].max(size_px[1]).ilog2() + 1),
-                };
-                (&mut counts.loaded, Data::Image, texels.into_flattened(), 0)
-            }
-            Outcome::Absent
-                if self.feeds.info(key.source).is_some_and(|info| !info.fills_from_parent) =>
-            {
-                (&mut counts.absent, Data::Meshes(Vec::new(), recipe), Vec::new(), 0)
-            }
-            Outcome::Absent => (&mut counts.absent, Data::Missing, Vec::new(), 0),
-            Outcome::Damaged(_) => (&mut counts.damaged, Data::Missing, Vec::new(), 0),
-        };
-        *count += 1;
+        self.counts.note(&outcome);
         self.finishes += 1;
-        let tile = Tile {
-            handle: Handle(self.finishes),
-            data,
-            version,
-            bytes: buffer.len() + kept_bytes + ENTRY_BYTES,
-        };
-        self.bytes += tile.bytes;
-        if buffer.is_empty() {
-            replace(&mut entry.ready, tile, &mut self.bytes, &mut self.replaced);
-        } else {
-            entry.coming = Some(Coming::Uploading { tile, buffer, form, sent: 0 });
+        let fills_from_parent = self.feeds.info(key.source).is_none_or(|it| it.fills_from_parent);
+        let (mut tile, mut cargo) =
+            Tile::new((Handle(self.finishes), version), outcome, recipe, fills_from_parent);
+        let cpu_bytes = self.ledger.weight.cpu_bytes + tile.weight.cpu_bytes;
+        if self.pressure.is_at_end() && cpu_bytes > self.allowance.most.cpu_bytes {
+            (tile, cargo) = (tile.emptied(), None);
+            self.counts.crowded_out += 1;
+        }
+        self.ledger.weight += tile.weight;
+        match cargo {
+            Some(cargo) => entry.coming = Some(Coming::Uploading { tile, cargo, _claim: claim }),
+            None => self.ledger.write_off(entry.ready.replace(tile)),
         }
         true
     }
 
-    /// Whether a held tile is waiting for [`Cache::upload`].
+    /// Whether a tile is waiting for [`Cache::upload`].
     pub fn has_uploads(&self) -> bool {
-        self.entries.values().any(Entry::awaits_upload)
+        self.entries.values().any(|entry| entry.uploading().is_some())
     }
 
-    /// Passes at most `budget` bytes of held tiles to `copy`, nearest first, and returns how many.
+    /// Passes at most `budget` bytes of tiles to `copy`, nearest first, until that says that there
+    /// is no room. Returns how many, and whether there was room.
     pub fn upload<E>(
         &mut self,
         budget: usize,
-        mut copy: impl FnMut(Upload<'_>) -> Result<(), E>,
-    ) -> Result<usize, E> {
+        mut copy: impl FnMut(Upload<'_>) -> Result<bool, E>,
+    ) -> Result<(usize, bool), E> {
         let mut waiting: Vec<_> =
-            self.entries.values_mut().filter(|entry| entry.awaits_upload()).collect();
+            self.entries.values_mut().filter(|entry| entry.uploading().is_some()).collect();
         waiting.sort_by(|a, b| a.priority.total_cmp(&b.priority));
         let mut left = budget;
         for entry in waiting {
-            let (1.., Some(Coming::Uploading { tile, buffer, form, sent })) =
-                (left, &mut entry.coming)
+            let (1.., Some(Coming::Uploading { tile, cargo, .. })) = (left, &mut entry.coming)
             else {
                 break;
             };
-            let part = *sent..buffer.len().min(sent.saturating_add(left));
-            copy(Upload { handle: tile.handle, bytes: buffer, part: part.clone(), form: *form })?;
-            (left, *sent) = (left - part.len(), part.end);
-            if *sent == buffer.len()
+            // A copy that fails loses the parts before it.
+            let (sent, bytes) = (std::mem::take(&mut cargo.sent), &cargo.bytes);
+            let part = sent..bytes.len().min(sent.saturating_add(left));
+            if !copy(Upload { handle: tile.handle, bytes, part: part.clone(), form: cargo.form })? {
+                return Ok((budget - left, false));
+            }
+            (left, cargo.sent) = (left - part.len(), part.end);
+            if cargo.sent == bytes.len()
                 && let Some(Coming::Uploading { tile, .. }) = entry.coming.take()
             {
-                replace(&mut entry.ready, tile, &mut self.bytes, &mut self.replaced);
+                self.ledger.write_off(entry.ready.replace(tile));
             }
         }
-        Ok(budget - left)
-    }
-
-    /// Of the tiles that nobody holds, drops those of earlier scenes, and others until `budget` is
-    /// kept. Tells `free` of each tile that has gone since the last call.
-    pub fn evict(&mut self, budget: usize, mut free: impl FnMut(Handle)) {
-        self.replaced.drain(..).for_each(&mut free);
-        if self.bytes <= budget && !self.may_be_stale {
-            return;
-        }
-        let is_current = |key: &TileKey, entry: &Entry| {
-            let asked = if let Some(Coming::Requested { version, .. }) = entry.coming {
-                Some(version)
-            } else {
-                None
-            };
-            entry
-                .tiles()
-                .map(|tile| tile.version)
-                .chain(asked)
-                .all(|version| self.feeds.is_current(key.source, version))
-        };
-        self.may_be_stale = self.entries.iter().any(|(key, entry)| !is_current(key, entry));
-        let idle = self.entries.iter().filter(|(_, entry)| entry.holders == 0);
-        let mut idle: Vec<_> =
-            idle.map(|(key, entry)| (is_current(key, entry), entry.released_at, *key)).collect();
-        idle.sort_unstable();
-        for (is_current, _, key) in idle {
-            if is_current && self.bytes <= budget {
-                break;
-            }
-            for tile in self.entries.remove(&key).iter().flat_map(Entry::tiles) {
-                self.counts.evicted += u64::from(is_current && !matches!(tile.data, Data::Missing));
-                self.bytes -= tile.bytes;
-                free(tile.handle);
-            }
-        }
-    }
-}
-
-fn replace(ready: &mut Option<Tile>, tile: Tile, bytes: &mut usize, replaced: &mut Vec<Handle>) {
-    if let Some(old) = ready.replace(tile) {
-        *bytes -= old.bytes;
-        replaced.push(old.handle);
+        Ok((budget - left, true))
     }
 }

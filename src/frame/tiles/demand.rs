@@ -7,7 +7,8 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use super::cache::{Cache, Data, Handle, Tile};
+use super::cache::Cache;
+use super::entry::{Data, Handle, Tile};
 use crate::frame::program::Pass;
 use crate::geo::TileId;
 use crate::pipeline::{SourceId, Supply, TileKey};
@@ -61,21 +62,45 @@ pub(in crate::frame) struct Ground {
     pub(in crate::frame) heights: Arc<Heights>,
 }
 
+/// How much of what a view wants is there.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Readiness {
+    /// Tiles are on their way, or none can be had.
+    #[default]
+    Waiting,
+    /// Some are, and the others are out of reach for now.
+    Stalled,
+    /// All.
+    Whole,
+}
+
 pub(in crate::frame) struct Demand<'a> {
     cache: &'a Cache,
     /// The tiles to hold, each with its most urgent priority.
     held: HashMap<TileKey, f32>,
-    is_met: bool,
+    readiness: Readiness,
 }
 
 impl<'a> Demand<'a> {
     pub(in crate::frame) fn new(cache: &'a Cache) -> Self {
-        Self { cache, held: HashMap::default(), is_met: cache.feeds.are_settled() }
+        let readiness = match cache.feeds.are_settled() {
+            true => Readiness::Whole,
+            false if cache.feeds.is_any_due() => Readiness::Waiting,
+            false => Readiness::Stalled,
+        };
+        Self { cache, held: HashMap::default(), readiness }
     }
 
-    /// The tiles to hold, and whether all that were wanted are there.
-    pub(in crate::frame) fn finish(self) -> (Vec<(TileKey, f32)>, bool) {
-        (self.held.into_iter().collect(), self.is_met)
+    /// The tiles to hold, and how many of those that were wanted are there.
+    pub(in crate::frame) fn finish(self) -> (Vec<(TileKey, f32)>, Readiness) {
+        let is_bare = self.readiness == Readiness::Stalled
+            && self.held.keys().all(|&key| self.drawable(key).is_none());
+        (self.held.into_iter().collect(), if is_bare { Readiness::Waiting } else { self.readiness })
+    }
+
+    /// How many times as far away as it is distant ground counts, when its level is chosen.
+    pub(in crate::frame) fn depth_scale(&self) -> f64 {
+        self.cache.lod_bias.exp2()
     }
 
     /// `None` while the source is being opened.
@@ -89,7 +114,7 @@ impl<'a> Demand<'a> {
     }
 
     /// Appends the pieces that show a region with tiles of level `z`, or the nearest level
-    /// that the source has.
+    /// that the source has. Under memory pressure they are coarser, by the depth that `priority` is.
     pub(in crate::frame) fn vector(
         &mut self,
         source: SourceId,
@@ -102,10 +127,22 @@ impl<'a> Demand<'a> {
         else {
             return;
         };
-        let z = z.clamp(info.min_zoom, info.max_zoom);
+        let z = z.min(info.max_zoom).saturating_sub(self.cache.pressure.levels_at(priority));
+        self.fill(source, info, region, z.max(info.min_zoom), priority, pieces);
+    }
+
+    fn fill(
+        &mut self,
+        source: SourceId,
+        info: &SourceInfo,
+        region: TileId,
+        z: u8,
+        priority: f32,
+        pieces: &mut Vec<Piece<'a>>,
+    ) {
         if z > region.z {
             for child in region.children() {
-                self.vector(source, child, z, priority, pieces);
+                self.fill(source, info, child, z, priority, pieces);
             }
             return;
         }
@@ -180,7 +217,14 @@ impl<'a> Demand<'a> {
                 .cache
                 .ready(key)
                 .is_some_and(|tile| self.cache.feeds.is_current(key.source, tile.version));
-            self.is_met &= is_current;
+            if !is_current {
+                let is_delayed = self.cache.is_delayed(key);
+                self.readiness = self.readiness.min(if is_delayed {
+                    Readiness::Stalled
+                } else {
+                    Readiness::Waiting
+                });
+            }
             match ready {
                 Some(data) => return (Some((tile, data)), awaited),
                 None if is_current || self.cache.is_delayed(key) => {}

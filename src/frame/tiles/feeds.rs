@@ -5,16 +5,13 @@
 
 use foldhash::HashMap;
 
-use crate::frame::program::Feed;
+use crate::frame::Feed;
 use crate::pipeline::{Pipeline, SourceId, Supply, Ticket};
-use crate::scene::{Scene, Source};
+use crate::scene::Source;
 use crate::source::{Delay, Network, SourceError, SourceInfo, TileSource};
 
 struct State {
     wanted: Feed,
-    /// Whether anything visible reads it. If not, it is opened all the same, to be ready, but
-    /// nothing waits for it or fails with it.
-    is_needed: bool,
     /// One at a time, so that changes that come faster than a source opens do not pile up.
     opening: Option<(u64, Source, Ticket)>,
     opened: Option<(Source, Result<TileSource, SourceError>)>,
@@ -34,7 +31,7 @@ impl State {
 /// The sources of the scene.
 pub struct Feeds {
     states: HashMap<SourceId, State>,
-    /// In the scene's order.
+    /// Those of the newest scene, in its order.
     order: Vec<SourceId>,
     /// Numbers the requests to open, and the versions of supplies.
     count: u64,
@@ -46,34 +43,26 @@ impl Feeds {
         Self { states: HashMap::default(), order: Vec::new(), count: 0, network }
     }
 
+    /// Takes those of the newest scene. The others stay, until [`Feeds::retain`] drops them.
     pub(super) fn set(&mut self, feeds: &[Feed], pipeline: &Pipeline) {
         self.order = feeds.iter().map(|feed| feed.id).collect();
-        self.states.retain(|id, _| self.order.contains(id));
         for feed in feeds {
-            let new = || State {
-                wanted: feed.clone(),
-                is_needed: true,
-                opening: None,
-                opened: None,
-                supply: None,
-            };
+            let new = || State { wanted: feed.clone(), opening: None, opened: None, supply: None };
             self.states.entry(feed.id).or_insert_with(new).wanted = feed.clone();
             self.advance(feed.id, false, pipeline);
         }
     }
 
-    /// Notes which of the sources the terrain or a visible renderer reads.
-    pub fn mark_needed(&mut self, scene: &Scene) {
-        let visible = scene.renderers.iter().filter(|it| it.visible).map(|it| &it.source);
-        let read = visible.chain(scene.terrain.iter().map(|terrain| &terrain.source));
-        for state in self.states.values_mut() {
-            state.is_needed = read.clone().any(|name| *name == state.wanted.name);
-        }
+    /// Drops those of earlier scenes that are no longer drawn. Returns whether there were any.
+    pub(super) fn retain(&mut self, is_drawn: impl Fn(SourceId) -> bool) -> bool {
+        let before = self.states.len();
+        self.states.retain(|&id, _| self.order.contains(&id) || is_drawn(id));
+        self.states.len() < before
     }
 
     /// In the scene's order.
     fn needed(&self) -> impl Iterator<Item = &State> {
-        self.order.iter().map(|id| &self.states[id]).filter(|state| state.is_needed)
+        self.order.iter().map(|id| &self.states[id]).filter(|state| state.wanted.is_needed)
     }
 
     pub(super) fn opened(

@@ -2,7 +2,13 @@
 
 mod cache;
 mod demand;
+mod entry;
 mod feeds;
+mod pressure;
+mod room;
 
-pub use cache::{Cache, Handle, TileCounts, Upload, UploadForm};
+pub use cache::{Cache, TileCounts, Upload};
+pub use demand::Readiness;
 pub(super) use demand::{Demand, Ground, Piece};
+pub use entry::{Handle, UploadForm, Weight};
+pub use room::Allowance;

@@ -4,7 +4,9 @@ mod overrides;
 mod parts;
 mod renderer_keys;
 mod scene_keys;
+mod themes;
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -13,6 +15,7 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 pub use self::overrides::Override;
+use self::themes::Themed;
 use super::{Address, Document, Fetch, Preset, Scene, SceneError, style};
 
 /// The text of a scene, and changes to make to it.
@@ -86,17 +89,37 @@ impl SceneFile {
 
     /// Makes the scene, and reads the style, sprites, textures and shaders that it names.
     pub fn scene(&self) -> Result<Scene, SceneError> {
-        let keys =
-            scene_keys::SceneKeys::deserialize(toml::de::Deserializer::from(self.document()?));
-        let (keys, folder) = (keys.map_err(|error| self.toml_error(&error))?, self.folder()?);
-        let base = match &keys.base {
-            Some(reference) => self.base(reference)?.style()?,
-            None if self.is_style() => self.style()?,
-            None => Scene::new(),
+        let placed = |(place, message): themes::Placed| self.error_at(place, &message);
+        let (themed, mut bases) = (Themed::new(self.document()?).map_err(placed)?, BTreeMap::new());
+        let mut look = |name: &String| {
+            let mut document = themed.document(name).map_err(placed)?;
+            self.apply_overrides(document.get_mut(), |change| !change.is_about_themes())?;
+            Ok(Scene { theme_name: name.clone(), ..self.look(document, &mut bases)? })
         };
-        let scene = keys.into_scene(base, folder);
-        let scene = scene.map_err(|mistake| self.locate_mistake(mistake))?;
-        scene.validate().map(|()| scene).map_err(|error| self.locate(error))
+        let mut scene = look(&themed.first)?;
+        let others = themed.others.iter();
+        scene.themes = others
+            .map(|name| Ok((name.clone(), look(name)?)))
+            .collect::<Result<_, SceneError>>()?;
+        scene.looks().map(|_| scene).map_err(|error| self.locate(error))
+    }
+
+    /// The scene in one theme. `bases` keeps the styles that have been read.
+    fn look(
+        &self,
+        document: Spanned<DeTable<'_>>,
+        bases: &mut BTreeMap<Option<String>, Scene>,
+    ) -> Result<Scene, SceneError> {
+        let keys = scene_keys::SceneKeys::deserialize(toml::de::Deserializer::from(document));
+        let (keys, folder) = (keys.map_err(|error| self.toml_error(&error))?, self.folder()?);
+        let base = match (bases.get(&keys.base), &keys.base) {
+            (Some(known), _) => known.clone(),
+            (None, Some(reference)) => self.base(reference)?.style()?,
+            (None, None) if self.is_style() => self.style()?,
+            (None, None) => Scene::new(),
+        };
+        bases.insert(keys.base.clone(), base.clone());
+        keys.into_scene(base, folder).map_err(|mistake| self.locate_mistake(mistake))
     }
 
     /// Points an error about a value of this file's scene at the value's line.
@@ -136,10 +159,16 @@ impl SceneFile {
     fn document(&self) -> Result<Spanned<DeTable<'_>>, SceneError> {
         let text = if self.is_style() { "" } else { &self.text };
         let mut root = DeTable::parse(text).map_err(|error| self.toml_error(&error))?;
-        for (index, change) in self.overrides.iter().enumerate() {
-            change.apply(root.get_mut(), self.text.len() + 1 + index)?;
-        }
-        Ok(root)
+        self.apply_overrides(root.get_mut(), |_| true).map(|()| root)
+    }
+
+    fn apply_overrides<'a>(
+        &'a self,
+        root: &mut DeTable<'a>,
+        is_chosen: impl Fn(&Override) -> bool,
+    ) -> Result<(), SceneError> {
+        let mut chosen = self.overrides.iter().enumerate().filter(|(_, change)| is_chosen(change));
+        chosen.try_for_each(|(index, change)| change.apply(root, self.text.len() + 1 + index))
     }
 
     /// Follows the key of an error as far as the document has it.

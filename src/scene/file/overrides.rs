@@ -45,24 +45,8 @@ impl Override {
                     .entry(at(place, step.into()))
                     .or_insert_with(|| at(place, DeValue::Table(DeTable::new()))),
                 DeValue::Array(items) => {
-                    let name = |item: &Spanned<DeValue>| {
-                        let name =
-                            item.get_ref().get("name").or_else(|| item.get_ref().get("preset"));
-                        name.and_then(|name| name.get_ref().as_str()).map(String::from)
-                    };
-                    let names: Vec<_> = items.iter().map(name).collect();
-                    let index = step
-                        .parse()
-                        .ok()
-                        .or_else(|| names.iter().position(|name| name.as_deref() == Some(step)));
-                    index.and_then(|index| items.get_mut(index)).ok_or_else(|| {
-                        let known: String =
-                            names.iter().flatten().map(|name| format!(", or `{name}`")).collect();
-                        self.error(&format!(
-                            "there is no `{step}`; give a number below {}{known}",
-                            names.len()
-                        ))
-                    })?
+                    let index = position_of(items, step).map_err(|message| self.error(&message))?;
+                    &mut items.as_mut()[index]
                 }
                 _ => return Err(self.error(&format!("there are no keys such as `{step}` here"))),
             };
@@ -73,6 +57,11 @@ impl Override {
             *root = table;
         }
         Ok(())
+    }
+
+    /// Whether it chooses or changes a theme, rather than what all of them have.
+    pub(super) fn is_about_themes(&self) -> bool {
+        matches!(self.key.split('.').next(), Some("theme" | "themes"))
     }
 
     pub(super) fn error(&self, message: &str) -> SceneError {
@@ -86,6 +75,18 @@ impl std::fmt::Debug for Override {
         let shown = crate::scene::secrets::masked("", &format!("{}={}", self.key, self.value));
         write!(f, "{shown:.*}", self.key.len() + 61)
     }
+}
+
+/// Finds a renderer by its number, its name or its preset.
+pub(super) fn position_of(items: &[Spanned<DeValue<'_>>], step: &str) -> Result<usize, String> {
+    let names = items.iter().map(Spanned::get_ref).map(|item| {
+        item.get("name").or_else(|| item.get("preset")).and_then(|name| name.get_ref().as_str())
+    });
+    let index = step.parse().ok().or_else(|| names.clone().position(|name| name == Some(step)));
+    index.filter(|&index| index < items.len()).ok_or_else(|| {
+        let known: String = names.flatten().map(|name| format!(", or `{name}`")).collect();
+        format!("there is no `{step}`; give a number below {}{known}", items.len())
+    })
 }
 
 fn at<T>(place: usize, value: T) -> Spanned<T> {

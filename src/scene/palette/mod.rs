@@ -66,11 +66,17 @@ impl Palette {
         }
     }
 
-    /// A whole map of one source, named `streets`: every preset, under a sky.
+    /// A whole map of one source, named `streets`: every preset, under a sky. It opens in this
+    /// palette's theme, and has the other too.
     pub fn scene(self, source: Source) -> Scene {
-        let scene = Scene::new().sky(Sky::new(self.theme)).source("streets", source);
-        Preset::ALL
-            .iter()
-            .fold(scene, |scene, &preset| scene.renderer(self.renderer(preset, "streets")))
+        let look = |theme: Theme| {
+            let mut scene = Scene::new().sky(Sky::new(theme)).source("streets", source.clone());
+            let renderer = |&preset| Self { theme, ..self }.renderer(preset, "streets");
+            scene.renderers = Preset::ALL.iter().map(renderer).collect();
+            scene.theme_name = ["day", "night"][theme as usize].into();
+            scene
+        };
+        let other = look([Theme::Night, Theme::Day][self.theme as usize]);
+        look(self.theme).theme(other.theme_name.clone(), other)
     }
 }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use hairpin::geo::TileId;
 use hairpin::source::TileSource;
-use hairpin::{Scene, SceneFile};
+use hairpin::{Camera, LonLat, Scene, SceneFile};
 
 /// The path of a file or folder, which must exist.
 pub fn path(name: &str) -> String {
@@ -12,6 +12,18 @@ pub fn path(name: &str) -> String {
     let path = std::path::absolute(PathBuf::from(root).join(name)).unwrap();
     assert!(path.exists(), "{} is missing", path.display());
     path.to_str().unwrap().into()
+}
+
+/// One of the camera paths.
+pub fn cameras(name: &str) -> Vec<Camera> {
+    let text = std::fs::read(path(&format!("paths/{name}.json"))).unwrap();
+    let camera = |step: &serde_json::Value| {
+        let [lon, lat, zoom, pitch, bearing] =
+            ["/center/0", "/center/1", "/zoom", "/pitch", "/bearing"]
+                .map(|key| step.pointer(key).unwrap().as_f64().unwrap());
+        Camera { center: LonLat::new(lon, lat), zoom, pitch, bearing }
+    };
+    serde_json::from_slice::<Vec<_>>(&text).unwrap().iter().map(camera).collect()
 }
 
 /// Every tile within an archive's bounds, as it is stored.

@@ -56,7 +56,7 @@ impl Map {
         self.host.render_now(self.view).unwrap().into()
     }
 
-    pub fn edit(&mut self, edit: impl FnOnce(&mut Scene)) {
+    pub fn edit(&mut self, edit: impl FnMut(&mut Scene)) {
         self.host.engine().edit_scene(edit).unwrap();
     }
 

@@ -63,6 +63,8 @@ pub struct Markers {
     pins: Vec<Pin>,
     indices: HashMap<MarkerId, usize>,
     images: Images,
+    /// The id of the program whose sprites those are.
+    sprites_of: u64,
     texts: Texts,
 }
 
@@ -113,9 +115,15 @@ impl Markers {
         self.release(old);
     }
 
-    /// Takes the sprites and the fonts of a new scene.
+    /// Takes the sprites of the scene that they are about to be drawn with.
+    pub(in crate::frame) fn follow_sprites(&mut self, program: &Program) {
+        if std::mem::replace(&mut self.sprites_of, program.id) != program.id {
+            self.images.follow(&program.scene.sprites);
+        }
+    }
+
+    /// Takes the fonts of a new scene.
     pub fn follow(&mut self, program: &Program) {
-        self.images.follow(&program.scene.sprites);
         self.texts.follow(program.fonts.as_ref());
     }
 

@@ -40,7 +40,7 @@ const SAME_POINT_PX: f32 = 4.0;
 const NAMESAKE_PX: f32 = 64.0;
 
 /// A label that is on, is fading out, or is resting.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 struct Entry {
     offer: Offer,
     spot: Spot,
@@ -105,6 +105,13 @@ impl Board {
     pub(in crate::frame) fn settle(&mut self) {
         self.entries.clear();
         self.last = None;
+    }
+
+    /// A board that carries on from where this one is.
+    pub(in crate::frame) fn fork(&self) -> Self {
+        let (entries, kept_clear) = (self.entries.clone(), self.kept_clear.clone());
+        let Self { last, searched_at, generation, now, .. } = *self;
+        Self { entries, kept_clear, last, searched_at, generation, now, ..Self::default() }
     }
 
     /// Whether time alone would change nothing.

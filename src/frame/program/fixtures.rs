@@ -1,0 +1,95 @@
+//! What a program draws that belongs to no renderer: sky, masks, terrain, labels and markers.
+
+use super::repertoire::Roster;
+use super::{Mode, Program, Role, Technique, index_of, shading, slots};
+use crate::pipeline::Work;
+use crate::scene::{Blend, Terrain};
+use crate::shaders;
+use crate::stage::MeshShape;
+
+/// The techniques that belong to no renderer, as indices. Those of grids come in four: without fog
+/// and with, each for settled grids and for the others.
+#[derive(Debug, Default)]
+pub(in crate::frame) struct Fixtures {
+    pub(in crate::frame) backdrop: usize,
+    pub(in crate::frame) mask: usize,
+    pub(in crate::frame) terrain: [[usize; 2]; 2],
+    /// For settled grids and the others, if circles need the depth of the terrain alone.
+    pub(in crate::frame) terrain_depth: [usize; 2],
+    pub(in crate::frame) overlay: [[usize; 2]; 2],
+    /// For words and for sprites: the halo and the fill.
+    pub(in crate::frame) labels: [[usize; 2]; 2],
+    /// `None` if the scene has no labels and there were no markers.
+    pub(in crate::frame) markers: Option<usize>,
+    /// The texture of sprites.
+    pub(in crate::frame) icons: Option<usize>,
+}
+
+impl Program {
+    pub(super) fn add_fixtures(&mut self, roster: &mut Roster<'_>, previous: &Self) {
+        self.add_labels(previous);
+        self.add_terrain(roster, previous);
+        self.fixtures.backdrop = self.technique(Technique::quad(
+            shaders::SKY_VERTEX,
+            Some(shaders::SKY_FRAGMENT),
+            Mode::Backdrop,
+        ));
+        self.fixtures.mask =
+            self.technique(Technique::quad(shaders::MASK_VERTEX, None, Mode::Mask));
+    }
+
+    fn technique(&mut self, technique: Technique) -> usize {
+        index_of(&mut self.techniques, technique)
+    }
+
+    fn add_labels(&mut self, previous: &Self) {
+        for pass in self.passes.iter_mut().filter(|pass| pass.label().is_some()) {
+            pass.inks = slots::of(&pass.renderer, Role::Color, &self.scene.sprites);
+            for slot in &mut pass.inks {
+                slot.cell = pass.mesh.as_ref().and_then(|mesh| mesh.recipe().cell_of(&slot.column));
+            }
+        }
+        if self.passes.iter().any(|pass| pass.label().is_some()) {
+            self.fixtures.labels = [shaders::LABEL_GLYPH, shaders::LABEL_ICON].map(|fragment| {
+                Technique::labels(&fragment).map(|technique| self.technique(technique))
+            });
+        }
+        // A map with labels is ready for markers, so that the first one shows at once.
+        if self.fonts.is_some() {
+            self.fixtures.markers = Some(self.technique(Technique::markers()));
+            let sprites = self.scene.sprites.atlas().cloned();
+            self.fixtures.icons =
+                sprites.map(|atlas| self.image(atlas, Blend::Automatic, previous));
+        }
+    }
+
+    fn add_terrain(&mut self, roster: &mut Roster<'_>, previous: &Self) {
+        let Some(terrain) = self.scene.terrain.clone() else { return };
+        let is_same = |before: &&Terrain| shading::inputs(before) == shading::inputs(&terrain);
+        self.shading = match previous.scene.terrain.as_ref().filter(is_same) {
+            Some(_) => previous.shading.clone(),
+            None => shading::table(&terrain),
+        };
+        let encoding = self.scene.sources[&terrain.source].encoding;
+        self.elevation = encoding
+            .map(|encoding| roster.id(&self.scene, &terrain.source, Work::Terrain(encoding), true));
+        let overlay =
+            if terrain.slopes { shaders::TERRAIN_SLOPED_OVERLAY } else { shaders::TERRAIN_OVERLAY };
+        let fragments = match self.shading {
+            Some(_) if terrain.slopes => [shaders::TERRAIN_SLOPED; 2],
+            Some(_) => [shaders::TERRAIN_PLAIN_SHADED, shaders::TERRAIN_FOGGY_SHADED],
+            None => [shaders::TERRAIN_PLAIN, shaders::TERRAIN_FOGGY],
+        };
+        let tiers = [0, usize::from(self.scene.has_fog())];
+        let mut add = |fragment: &_, mode| {
+            Technique::grids(fragment, mode).map(|grids| index_of(&mut self.techniques, grids))
+        };
+        self.fixtures.terrain = tiers.map(|tier| add(&fragments[tier], Mode::Solid));
+        if self.passes.iter().any(|pass| pass.shape() == Some(&MeshShape::Circle)) {
+            self.fixtures.terrain_depth = add(&shaders::TERRAIN_PLAIN, Mode::SolidDepth);
+        }
+        if self.shading.is_some() {
+            self.fixtures.overlay = [add(&overlay, Mode::Overlay); 2];
+        }
+    }
+}

@@ -1,0 +1,73 @@
+//! How much coarser than they should be tiles are, so that those in view fit the memory caps.
+//!
+//! An odd step takes the far half of each view one level up, and an even step the near half too.
+
+/// Six levels, which is a four-thousandth of the ground to a tile.
+const LAST_STEP: usize = 12;
+/// The share of the tiles' memory that those in view may take. The rest is for those that take
+/// over from them.
+const FULL: f64 = 0.75;
+/// A step is undone when its tiles have shrunk to this share of what they were at first,
+const SHRUNK: f64 = 0.6;
+/// or after so many more tiles, by when the views are somewhere else.
+const RETRY_AFTER_TILES: u64 = 200;
+
+/// For each step taken: the load, and the number of tiles so far, when it first had them all.
+#[derive(Debug, Default)]
+pub(super) struct Pressure(Vec<Option<(f64, u64)>>);
+
+impl Pressure {
+    pub(super) fn steps(&self) -> usize {
+        self.0.len()
+    }
+
+    pub(super) fn is_at_end(&self) -> bool {
+        self.steps() == LAST_STEP
+    }
+
+    /// How many levels up to go for ground at a depth, where the view's centre is at 1.
+    pub(super) fn levels_at(&self, depth: f32) -> u8 {
+        ((self.steps() + usize::from(depth > 1.0)) / 2) as u8
+    }
+
+    /// Whether tiles that take this share of their memory could change anything.
+    pub(super) fn heeds(&self, load: f64) -> bool {
+        load > FULL || self.steps() > 0
+    }
+
+    pub(super) fn raise(&mut self) {
+        self.0.extend((!self.is_at_end()).then_some(None));
+    }
+
+    /// Takes the share of their memory that the wanted tiles take and, if all of those are there,
+    /// how many tiles have been loaded so far.
+    pub(super) fn follow(&mut self, load: f64, tiles: Option<u64>) {
+        if load > FULL {
+            return self.raise();
+        }
+        let Some((first, tiles)) = self.0.last_mut().zip(tiles) else { return };
+        let &mut (first_load, first_tiles) = first.get_or_insert((load, tiles));
+        let has_moved_on = tiles > first_tiles + RETRY_AFTER_TILES && load < FULL / 2.0;
+        if load < SHRUNK * first_load || has_moved_on {
+            self.0.pop();
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_step_that_brought_relief_stays_until_the_view_gets_lighter() {
+        let mut pressure = Pressure::default();
+        pressure.follow(0.9, None);
+        assert_eq!([0.5, 2.0].map(|depth| pressure.levels_at(depth)), [0, 1]);
+        for _ in 0..100 {
+            pressure.follow(0.2, Some(10));
+            assert_eq!(pressure.steps(), 1);
+        }
+        pressure.follow(0.1, Some(20));
+        assert_eq!(pressure.steps(), 0);
+    }
+}
