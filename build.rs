@@ -20,6 +20,11 @@ fn main() {
     if env::var_os("HAIRPIN_TEST_DATA").is_some() {
         println!("cargo::rustc-cfg=test_data");
     }
+    if env::var("CARGO_CFG_TARGET_OS").is_ok_and(|os| os == "linux" || os == "nto") {
+        // Before 1.0, each minor version may change the ABI.
+        let abi = concat!(env!("CARGO_PKG_VERSION_MAJOR"), ".", env!("CARGO_PKG_VERSION_MINOR"));
+        println!("cargo::rustc-cdylib-link-arg=-Wl,-soname,libhairpin.so.{abi}");
+    }
     println!("cargo::rerun-if-changed=shaders");
     if let Err(error) = compile_shaders() {
         eprintln!("{error}");

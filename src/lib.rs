@@ -48,6 +48,9 @@ mod map;
 
 mod host;
 
+#[doc(hidden)]
+pub mod ffi;
+
 pub use ash;
 pub use frame::{MarkerId, Picked, PickedFeature, PlacedLabel, TileCounts};
 #[doc(inline)]

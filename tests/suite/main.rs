@@ -2,6 +2,7 @@
 //! a link for each. Those marked `ignore` need the data that `HAIRPIN_TEST_DATA` points at.
 
 mod buildings;
+mod c_api;
 mod command;
 mod containers;
 mod decode;

@@ -16,7 +16,7 @@ use toml::de::{DeTable, DeValue};
 
 pub use self::overrides::Override;
 use self::themes::Themed;
-use super::{Address, Document, Fetch, Preset, Scene, SceneError, style};
+use super::{Address, Document, Fetch, Preset, Scene, SceneError, Source, style};
 
 /// The text of a scene, and changes to make to it.
 ///
@@ -27,6 +27,7 @@ pub struct SceneFile {
     address: Address,
     fetch: Arc<dyn Fetch>,
     overrides: Vec<Override>,
+    sources: Vec<(String, Source)>,
 }
 
 /// The text may hold an API key.
@@ -52,7 +53,8 @@ impl SceneFile {
         address: impl Into<Address>,
         fetch: Arc<dyn Fetch>,
     ) -> Self {
-        Self { text: text.into(), address: address.into(), fetch, overrides: Vec::new() }
+        let (overrides, sources) = Default::default();
+        Self { text: text.into(), address: address.into(), fetch, overrides, sources }
     }
 
     /// [`SceneFile::read`], through `fetch`.
@@ -87,6 +89,13 @@ impl SceneFile {
         self
     }
 
+    /// Adds a source that text cannot describe, such as the host's own, for the file's renderers to
+    /// name. It replaces one of that name in the file.
+    pub fn source(mut self, name: impl Into<String>, source: Source) -> Self {
+        self.sources.push((name.into(), source));
+        self
+    }
+
     /// Makes the scene, and reads the style, sprites, textures and shaders that it names.
     pub fn scene(&self) -> Result<Scene, SceneError> {
         let placed = |(place, message): themes::Placed| self.error_at(place, &message);
@@ -97,6 +106,7 @@ impl SceneFile {
             Ok(Scene { theme_name: name.clone(), ..self.look(document, &mut bases)? })
         };
         let mut scene = look(&themed.first)?;
+        scene.sources.extend(self.sources.iter().cloned());
         let others = themed.others.iter();
         scene.themes = others
             .map(|name| Ok((name.clone(), look(name)?)))
