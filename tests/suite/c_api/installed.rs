@@ -79,7 +79,8 @@ fn the_c_host_draws_the_pixels_of_the_rust_api_however_it_is_linked() {
             let header = format!("P6 {} {} 255\n", shot.size[0], shot.size[1]);
             let pixels = ppm.strip_prefix(header.as_bytes()).unwrap().as_chunks().0;
             let pixels = pixels.iter().map(|&[r, g, b]| [r, g, b, 255]).collect();
-            assert_eq!(shot.differences(&Shot { pixels, ..*shot }, 0), 0, "{program}, {file}");
+            // Tiles come in any order, and a few pixels of letters differ slightly with it.
+            assert_eq!(shot.differences(&Shot { pixels, ..*shot }, 8), 0, "{program}, {file}");
         }
     }
     let needs =
