@@ -20,6 +20,8 @@
 
 // Each module depends only on those above it. The hidden ones are public for the tests and the
 // benchmarks, and are not part of the API.
+mod profiler;
+
 #[doc(hidden)]
 pub mod geo;
 
@@ -56,12 +58,17 @@ pub use frame::{MarkerId, Picked, PickedFeature, PlacedLabel, TileCounts};
 #[doc(inline)]
 pub use geo::{Camera, CameraError, LonLat, Pose, TileId, Track, TrackError, Viewport};
 pub use gpu::{Completed, DrawCounts, Frame, GpuError, HostDevice, Target, TargetUse};
+#[cfg(feature = "window")]
+pub use host::{Corner, LastFrame, Window, WindowEvent};
 pub use host::{Device, Offscreen, Picture, ValidationLog};
 pub use map::{
     Antialiasing, Engine, Error, FrameReport, Inspection, KeySummary, LayerSummary, Settings,
     SourceSummary, Stats, ViewId, check,
 };
 pub use map::{Download, DownloadSettings, Progress, Region};
+pub use map::{Gestures, Pointer};
+#[cfg(feature = "tracy")]
+pub use profiler::tracy_layer;
 #[doc(inline)]
 pub use scene::{
     Address, Altitude, Anchor, Archive, Area, Blend, Building, BuildingLight, Cap, Case, Circle,

@@ -4,12 +4,16 @@ mod bench;
 mod check;
 mod download;
 mod inspect;
+mod logging;
 mod network_flags;
 mod render;
 mod usage;
+#[cfg(feature = "window")]
+mod view;
 mod view_flags;
 
 use std::io::Write;
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::Parser;
@@ -21,9 +25,21 @@ type Parsed<T> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>
 /// Draws vector maps on 3D terrain.
 #[derive(Parser)]
 #[command(name = "hairpin", version)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+    /// Write what each thread did, for Perfetto
+    #[arg(long, global = true, value_name = "OUT.json", help_heading = "Profiling")]
+    trace: Option<PathBuf>,
+}
+
+#[derive(clap::Subcommand)]
 enum Command {
     /// Draw one complete frame to a PNG file
     Render(render::Render),
+    /// Show the map in a window
+    #[cfg(feature = "window")]
+    View(view::View),
     /// Time a camera path, and print JSON
     Bench(bench::Bench),
     /// Report the problems of a scene, with their lines
@@ -35,27 +51,28 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    let command = Command::parse();
-    tracing_subscriber::fmt()
-        .with_max_level(tracing::Level::WARN)
-        .with_writer(std::io::stderr)
-        .with_target(false)
-        .without_time()
-        .init();
-    let output = match command {
-        Command::Render(render) => render.run(),
-        Command::Bench(bench) => bench.run(),
-        Command::Check(check) => check.run(),
-        Command::Inspect(inspect) => inspect.run(),
-        Command::Download(download) => download.run(),
-    };
-    match output.and_then(|text| print(&text)) {
+    match run(Arguments::parse()) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             eprintln!("error: {error}");
             ExitCode::FAILURE
         }
     }
+}
+
+fn run(Arguments { command, trace }: Arguments) -> Result<()> {
+    let trace = logging::start(trace)?;
+    let output = match command {
+        Command::Render(render) => render.run(),
+        #[cfg(feature = "window")]
+        Command::View(view) => view.run(),
+        Command::Bench(bench) => bench.run(),
+        Command::Check(check) => check.run(),
+        Command::Inspect(inspect) => inspect.run(),
+        Command::Download(download) => download.run(),
+    };
+    print(&output?)?;
+    trace.map_or(Ok(()), logging::Trace::finish)
 }
 
 /// A reader that has seen enough, such as `head`, is no failure.

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use hairpin::{
-    Camera, Engine, Error, LonLat, Network, Override, PartialCamera, SceneError, SceneFile,
+    Camera, Engine, Error, Fetch, LonLat, Network, Override, PartialCamera, SceneError, SceneFile,
     Settings, Viewport,
 };
 
@@ -56,12 +56,29 @@ impl ViewFlags {
         Viewport { pixel_ratio: self.pixel_ratio, ..self.size }
     }
 
-    /// Starts an engine on the scene, and works out the camera.
-    pub fn open(&self) -> Result<(Engine, Camera)> {
+    /// For a window. An address may hold a key, which `Address` does not show.
+    #[cfg(feature = "window")]
+    pub fn title(&self) -> String {
+        let scene = self.scene.as_ref().map(hairpin::Address::from);
+        scene.map_or("Hairpin".into(), |scene| format!("{scene} - Hairpin"))
+    }
+
+    pub fn settings(&self) -> Result<Settings> {
         let mut settings =
             self.profile.as_ref().map(Settings::load).transpose()?.unwrap_or_default();
         settings.network = Network::new(self.network.settings()?);
-        let read = |scene| SceneFile::read_with(scene, Arc::new(settings.network.clone()));
+        Ok(settings)
+    }
+
+    /// Starts an engine on the scene, and works out the camera.
+    pub fn open(&self) -> Result<(Engine, Camera)> {
+        let settings = self.settings()?;
+        self.open_with(settings.clone(), Arc::new(settings.network))
+    }
+
+    /// The same, with the scene's documents read through `fetch`.
+    pub fn open_with(&self, settings: Settings, fetch: Arc<dyn Fetch>) -> Result<(Engine, Camera)> {
+        let read = |scene| SceneFile::read_with(scene, fetch);
         let file = self
             .scene
             .as_ref()

@@ -35,13 +35,15 @@ pub struct Camera {
 impl Camera {
     /// The deepest zoom.
     pub const MAX_ZOOM: f64 = 22.0;
+    /// The greatest pitch.
+    pub const MAX_PITCH: f64 = 85.0;
 
     /// Checks that every value is in its range. Longitude and bearing may run on for many turns.
     pub fn validate(&self) -> Result<(), CameraError> {
         check("longitude", self.center.lon, -1e9..=1e9)?;
         check("latitude", self.center.lat, -90.0..=90.0)?;
         check("zoom", self.zoom, 0.0..=Self::MAX_ZOOM)?;
-        check("pitch", self.pitch, 0.0..=85.0)?;
+        check("pitch", self.pitch, 0.0..=Self::MAX_PITCH)?;
         check("bearing", self.bearing, -1e9..=1e9)
     }
 }

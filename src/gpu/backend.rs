@@ -49,6 +49,8 @@ pub struct Backend {
     pub(super) pass: RenderPass,
     pub(super) descriptors: Arc<Descriptors>,
     pub(super) context: Arc<Context>,
+    #[cfg(feature = "tracy")]
+    pub(super) stopwatch: super::stopwatch::Stopwatch,
     limits: GpuLimits,
     /// The last frame that has completed, and the last that may use a tile that has been freed.
     completed: u64,
@@ -81,6 +83,8 @@ impl Backend {
             pass,
             descriptors,
             context,
+            #[cfg(feature = "tracy")]
+            stopwatch: Default::default(),
             limits,
             completed: 0,
             freed_in: 0,
@@ -179,6 +183,8 @@ impl Backend {
     /// Frees what no frame in flight uses, perhaps with news of which have completed.
     pub fn collect(&mut self, completed: Option<Completed>) {
         self.completed = self.completed.max(completed.map_or(0, |completed| completed.0));
+        #[cfg(feature = "tracy")]
+        self.stopwatch.report(&self.context, self.completed);
         self.arena.collect(self.completed);
         self.context.collect(self.completed);
     }

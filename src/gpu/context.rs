@@ -147,8 +147,10 @@ destroyed_by! {
     Pipeline: destroy_pipeline,
     PipelineCache: destroy_pipeline_cache,
     PipelineLayout: destroy_pipeline_layout,
+    QueryPool: destroy_query_pool,
     RenderPass: destroy_render_pass,
     Sampler: destroy_sampler,
+    Semaphore: destroy_semaphore,
     ShaderModule: destroy_shader_module,
 }
 

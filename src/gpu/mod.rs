@@ -24,6 +24,8 @@ mod pipelines;
 mod record;
 mod render_pass;
 mod resident;
+#[cfg(feature = "tracy")]
+mod stopwatch;
 mod textures;
 
 pub use backend::{Backend, GpuLimits};

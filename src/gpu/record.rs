@@ -11,6 +11,16 @@ use super::render_pass::{Framebuffer, Scratch};
 use super::{Backend, Frame, GpuError};
 use crate::frame::FramePlan;
 
+/// Records a pass, as a span on this thread and as a zone on the device.
+macro_rules! pass {
+    ($backend:ident, $frame:ident, $name:literal, $record:expr) => {{
+        let _span = tracing::debug_span!($name).entered();
+        $record;
+        #[cfg(feature = "tracy")]
+        $backend.stopwatch.lap(&$backend.context, $frame, $name);
+    }};
+}
+
 /// The images that belong to one view.
 #[derive(Default)]
 pub struct ViewImages {
@@ -66,14 +76,16 @@ impl Backend {
 
         let mut commands =
             Commands::new(self.context.device(), frame, *self.descriptors.pipeline_layout);
-        self.resident.record_copies(&mut commands);
+        #[cfg(feature = "tracy")]
+        self.stopwatch.start(&self.context, frame);
+        pass!(self, frame, "copy pass", self.resident.record_copies(&mut commands));
         let layers: Vec<_> = images.layers.iter().collect();
         let drawn: Vec<_> =
             layers.iter().map(|it| *it.image.handle).chain([target.image]).collect();
         commands.transition(&drawn, 0..1, Use::DISCARDED, Use::DRAWN);
         for (Sitting { plan, program, drapes }, ready) in sittings.iter().zip(&ready) {
             if let Some((glyphs, staged)) = self.glyphs.as_mut().zip(ready.labels.as_ref()) {
-                glyphs.record_copies(staged, &mut commands);
+                pass!(self, frame, "glyph pass", glyphs.record_copies(staged, &mut commands));
             }
             let painter = Painter {
                 kit: &self.kits[program],
@@ -83,15 +95,22 @@ impl Backend {
                 drapes,
                 frame_set: ready.frame_set.handle,
             };
-            drapes.redraw(&mut commands, &plan.drapes, |commands, drape, canvas| {
-                painter.record(commands, drape, canvas)
-            });
+            let draw = |commands: &mut Commands<'_>, to: &_, canvas: &_| {
+                painter.record(commands, to, canvas)
+            };
+            pass!(self, frame, "drape pass", drapes.redraw(&mut commands, &plan.drapes, draw));
             if let Some(framebuffer) = &ready.framebuffer {
-                painter.record(&mut commands, framebuffer, &plan.target);
+                pass!(self, frame, "map pass", draw(&mut commands, framebuffer, &plan.target));
             }
         }
         if let Some(framebuffer) = &composed {
-            self.composer.record(&mut commands, framebuffer, &layers, share);
+            let composer = &self.composer;
+            pass!(
+                self,
+                frame,
+                "mix pass",
+                composer.record(&mut commands, framebuffer, &layers, share)
+            );
         }
         commands.transition(&[target.image], 0..1, Use::DRAWN, target.then.into());
         Ok(commands.counts)

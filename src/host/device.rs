@@ -1,5 +1,6 @@
 //! A Vulkan instance and device of our own.
 
+use std::ffi::c_char;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use ash::ext::debug_utils;
@@ -8,9 +9,9 @@ use ash::vk;
 use super::validation::{self, ValidationLog};
 use crate::gpu::{During, GpuError, HostDevice};
 
-struct Instance {
-    entry: ash::Entry,
-    raw: ash::Instance,
+pub(super) struct Instance {
+    pub(super) entry: ash::Entry,
+    pub(super) raw: ash::Instance,
     messenger: Option<(vk::DebugUtilsMessengerEXT, ValidationLog)>,
 }
 
@@ -21,11 +22,14 @@ pub struct Device {
     queue_family: u32,
     physical: vk::PhysicalDevice,
     name: String,
-    instance: Instance,
+    instance: Arc<Instance>,
 }
 
 impl Instance {
-    fn new(log: Option<&ValidationLog>) -> Result<Self, GpuError> {
+    pub(super) fn new(
+        log: Option<&ValidationLog>,
+        extensions: &[*const c_char],
+    ) -> Result<Arc<Self>, GpuError> {
         // SAFETY: the system's Vulkan loader does nothing unsound when it is loaded.
         let entry =
             unsafe { ash::Entry::load() }.map_err(|error| GpuError::NoDevice(error.to_string()))?;
@@ -33,16 +37,16 @@ impl Instance {
             vk::ApplicationInfo::default().engine_name(c"Hairpin").api_version(vk::API_VERSION_1_1);
         let mut info = vk::InstanceCreateInfo::default().application_info(&application);
         let layers = [validation::LAYER.as_ptr()];
-        let extensions = [debug_utils::NAME.as_ptr(), ash::ext::validation_features::NAME.as_ptr()];
+        let mut extensions = extensions.to_vec();
         let checks = [vk::ValidationFeatureEnableEXT::SYNCHRONIZATION_VALIDATION];
         let mut features =
             vk::ValidationFeaturesEXT::default().enabled_validation_features(&checks);
         if log.is_some() {
-            info = info
-                .enabled_layer_names(&layers)
-                .enabled_extension_names(&extensions)
-                .push_next(&mut features);
+            extensions
+                .extend([debug_utils::NAME.as_ptr(), ash::ext::validation_features::NAME.as_ptr()]);
+            info = info.enabled_layer_names(&layers).push_next(&mut features);
         }
+        let info = info.enabled_extension_names(&extensions);
         // SAFETY: everything that `info` points to is alive.
         let raw = unsafe { entry.create_instance(&info, None) }.map_err(|result| match result {
             vk::Result::ERROR_LAYER_NOT_PRESENT => GpuError::Unsupported(
@@ -59,15 +63,18 @@ impl Instance {
             instance.messenger =
                 Some((made.during("vkCreateDebugUtilsMessengerEXT")?, log.clone()));
         }
-        Ok(instance)
+        Ok(instance.into())
     }
 
     fn debug_utils(&self) -> debug_utils::Instance {
         debug_utils::Instance::new(&self.entry, &self.raw)
     }
 
-    /// The most capable device that can draw, with its name and its graphics queue family.
-    fn best_device(&self) -> Result<(vk::PhysicalDevice, String, u32), GpuError> {
+    /// The most capable device that can draw, with its name and a graphics queue family that suits.
+    fn best_device(
+        &self,
+        suits: impl Fn(vk::PhysicalDevice, u32) -> bool,
+    ) -> Result<(vk::PhysicalDevice, String, u32), GpuError> {
         use vk::PhysicalDeviceType as Type;
         let preferred = [Type::CPU, Type::VIRTUAL_GPU, Type::INTEGRATED_GPU, Type::DISCRETE_GPU];
         // SAFETY: the instance is alive.
@@ -81,13 +88,13 @@ impl Instance {
                     self.raw.get_physical_device_queue_family_properties(device),
                 )
             };
-            let family = families
-                .iter()
-                .position(|family| family.queue_flags.contains(vk::QueueFlags::GRAPHICS))?;
+            let (family, _) = (0..).zip(families).find(|(index, family)| {
+                family.queue_flags.contains(vk::QueueFlags::GRAPHICS) && suits(device, *index)
+            })?;
             let rank = preferred.iter().position(|&kind| kind == properties.device_type);
             let name = properties.device_name_as_c_str().ok()?.to_string_lossy().into();
             (properties.api_version >= vk::API_VERSION_1_1)
-                .then_some((rank, (device, name, family as u32)))
+                .then_some((rank, (device, name, family)))
         });
         let best = usable.max_by_key(|(rank, _)| *rank).map(|(_, found)| found);
         best.ok_or_else(|| GpuError::NoDevice("none of the devices can draw".into()))
@@ -96,7 +103,7 @@ impl Instance {
 
 impl Drop for Instance {
     fn drop(&mut self) {
-        // SAFETY: the device, which is all else that was made from the instance, is gone.
+        // SAFETY: all else that was made from the instance held it, and so is gone.
         unsafe {
             if let Some((messenger, _)) = self.messenger {
                 self.debug_utils().destroy_debug_utils_messenger(messenger, None);
@@ -110,12 +117,22 @@ impl Device {
     /// Opens the device. With a log, it runs under the validation layer, which also checks
     /// synchronisation.
     pub fn open(log: Option<&ValidationLog>) -> Result<Arc<Self>, GpuError> {
-        let instance = Instance::new(log)?;
-        let (physical, name, queue_family) = instance.best_device()?;
+        Self::of(Instance::new(log, &[])?, &[], |_, _| true)
+    }
+
+    /// The best of the devices that have a queue family that suits.
+    pub(super) fn of(
+        instance: Arc<Instance>,
+        extensions: &[*const c_char],
+        suits: impl Fn(vk::PhysicalDevice, u32) -> bool,
+    ) -> Result<Arc<Self>, GpuError> {
+        let (physical, name, queue_family) = instance.best_device(suits)?;
         let queues = [vk::DeviceQueueCreateInfo::default()
             .queue_family_index(queue_family)
             .queue_priorities(&[1.0])];
-        let info = vk::DeviceCreateInfo::default().queue_create_infos(&queues);
+        let info = vk::DeviceCreateInfo::default()
+            .queue_create_infos(&queues)
+            .enabled_extension_names(extensions);
         // SAFETY: the device belongs to the instance, and the family has at least one queue.
         let (raw, queue) = unsafe {
             let raw = instance.raw.create_device(physical, &info, None).during("vkCreateDevice")?;

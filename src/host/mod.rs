@@ -9,8 +9,12 @@ mod device;
 mod offscreen;
 mod picture;
 mod validation;
+#[cfg(feature = "window")]
+mod window;
 
 pub use device::Device;
 pub use offscreen::Offscreen;
 pub use picture::Picture;
 pub use validation::ValidationLog;
+#[cfg(feature = "window")]
+pub use window::{Corner, LastFrame, Window, WindowEvent};

@@ -127,6 +127,7 @@ impl Offscreen {
             raw.wait_for_fences(&[*self.fence], true, u64::MAX).during("vkWaitForFences")?;
             raw.reset_fences(&[*self.fence]).during("vkResetFences")?;
         }
+        crate::profiler::mark_host_frame();
         Ok(report)
     }
 }

@@ -37,6 +37,9 @@ pub enum Error {
     /// The engine's threads cannot be started, or have ended.
     #[error("the tile threads are not running: {0}")]
     Threads(std::io::Error),
+    /// There is no display, or it refuses a window.
+    #[error("cannot open a window: {0}")]
+    Window(String),
     /// The API was called in a way that it does not allow.
     #[error("{0}")]
     Usage(&'static str),

@@ -6,6 +6,7 @@ use super::views::NO_SUCH_VIEW;
 use super::{Engine, Error, FrameReport, ViewId};
 use crate::frame::{DrapeLimits, GlyphAtlas};
 use crate::gpu::{Backend, Completed, DrawCounts, Frame, HostDevice, Sitting};
+use crate::profiler;
 
 pub(super) const NOT_ATTACHED: Error = Error::Usage("the engine has not been attached to a device");
 
@@ -55,6 +56,12 @@ impl Engine {
             self.forget_atlases();
         }
         self.tidy();
+        profiler::plot! {
+            "tile cache bytes": self.stats().cache_bytes,
+            "GPU bytes": self.stats().gpu_bytes,
+            "uploaded bytes": uploaded_bytes,
+        }
+        profiler::mark_map_frame();
         let is_complete = viewport.is_empty()
             || self.has_everything(view)? && !self.view(view)?.is_moving() && self.next.is_none();
         Ok(FrameReport { is_complete, uploaded_bytes, drawn: drawn? })

@@ -113,7 +113,7 @@ impl Engine {
         Ok(&self.view(view)?.shown)
     }
 
-    fn landscape(&self, view: ViewId) -> Result<Landscape<'_>, Error> {
+    pub(super) fn landscape(&self, view: ViewId) -> Result<Landscape<'_>, Error> {
         self.shown(view).map(|act| act.planner.landscape(&act.program, &self.cache))
     }
 }

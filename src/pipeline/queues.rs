@@ -35,11 +35,22 @@ impl Queues {
         };
         let pushed = self.0[queue].push((job, step));
         debug_assert!(pushed.is_ok(), "the scheduler admitted more jobs than a queue holds");
+        self.plot();
     }
 
     /// Takes from the latest stage that has work, which finishes tiles early and frees their
     /// memory before new ones are begun.
     pub(super) fn pop(&self) -> Option<(Job, Step)> {
-        self.0.iter().find_map(ArrayQueue::pop)
+        self.0.iter().find_map(ArrayQueue::pop).inspect(|_| self.plot())
+    }
+
+    fn plot(&self) {
+        crate::profiler::plot! {
+            "tessellate queue": self.0[0].len(),
+            "clip queue": self.0[1].len(),
+            "filter queue": self.0[2].len(),
+            "terrain grid queue": self.0[3].len(),
+            "decode queue": self.0[4].len(),
+        }
     }
 }

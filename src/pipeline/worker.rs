@@ -110,6 +110,7 @@ impl Stages {
             }
             Step::Filter(mut tile) => {
                 tile.is_deepest = id.z >= supply.info().max_zoom;
+                tile.add_border(recipe, id);
                 let batches = self.filter.run(&tile, recipe, id);
                 let needs_clip = ClipStage::is_needed(&tile, &batches, recipe, id.z);
                 Continue(if needs_clip {

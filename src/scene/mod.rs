@@ -36,6 +36,7 @@ mod style;
 mod terrain;
 mod texture;
 mod themes;
+mod tile_borders;
 mod validate;
 mod width;
 
@@ -75,4 +76,5 @@ pub use stroke::{Cap, Join, Stroke};
 pub use terrain::{CONTOUR_LAYER, Terrain};
 pub use texture::Texture;
 pub(crate) use texture::premultiplied;
+pub use tile_borders::BORDER_LAYER;
 pub use width::{Length, Width};

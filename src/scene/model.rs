@@ -80,6 +80,8 @@ pub struct Scene {
     pub sources: BTreeMap<String, Source>,
     /// The terrain; the map is flat without it.
     pub terrain: Option<Terrain>,
+    /// Whether the tiles of the first vector source are outlined and numbered.
+    pub tile_borders: bool,
     /// The renderers, from the bottom one up. See [`Conventions`](super::Conventions) for where
     /// buildings come.
     pub renderers: Vec<Renderer>,
@@ -111,6 +113,7 @@ impl Scene {
             fonts: FontSources::default(),
             sources: BTreeMap::new(),
             terrain: None,
+            tile_borders: false,
             renderers: Vec::new(),
             theme_name: "day".into(),
             themes: BTreeMap::new(),

@@ -1,5 +1,7 @@
 //! What a source says about itself.
 
+use std::sync::Arc;
+
 use glam::DVec2;
 
 use super::Compression;
@@ -55,6 +57,8 @@ pub struct SourceInfo {
     pub underzoom: u8,
     /// What is added to the zoom before it is rounded down to a level.
     pub level_bias: f64,
+    /// Its credit, as plain text.
+    pub attribution: Option<Arc<str>>,
 }
 
 impl SourceInfo {
@@ -76,6 +80,7 @@ impl SourceInfo {
             fills_from_parent: true,
             underzoom: Source::MAX_UNDERZOOM,
             level_bias: 0.0,
+            attribution: None,
         }
     }
 

@@ -5,6 +5,7 @@
 //! Inflating them is the decode stage's work. Everything here is `async` and runs on tokio, with
 //! the blocking calls on its blocking threads. Each call is one attempt: [`persevere`] repeats it.
 
+mod attribution;
 mod compression;
 mod demo;
 mod documents;

@@ -22,12 +22,14 @@ type Opened = Result<(Store, SourceInfo), SourceError>;
 impl TileSource {
     /// One attempt to open a source of a scene.
     pub async fn open(source: &Source, network: &Network) -> Result<Self, SourceError> {
-        let opened = Self::open_any(source, network).await.and_then(|mut opened| {
+        let open = async {
+            let mut opened = Self::open_any(source, network).await?;
             opened.info.narrow(source).map_err(|cause| SourceError::new(source.place(), cause))?;
-            Ok(opened)
-        });
+            opened.info.attribution = opened.attribution(source).await?;
+            Ok::<_, SourceError>(opened)
+        };
         // Whatever a server has sent, it may send something better later.
-        opened.map_err(|error| if source.is_remote() { error.refused() } else { error })
+        open.await.map_err(|error| if source.is_remote() { error.refused() } else { error })
     }
 
     /// Opens a source without a runtime, for callers that may block.

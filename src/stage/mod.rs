@@ -10,6 +10,7 @@
 //! A stage is a struct that owns its scratch space, reads flat arrays and writes flat arrays. It
 //! knows nothing of threads, so it is tested and timed alone. A [`Recipe`] says what to make.
 
+mod border;
 mod clip;
 mod decode;
 mod filter;

@@ -28,6 +28,7 @@ pub(super) fn renderers(scene: &Scene) -> Vec<(String, Renderer)> {
         .count();
     let contours = scene.terrain.iter().flat_map(Terrain::contour_renderers);
     renderers.splice(at..at, contours.map(|renderer| ("terrain".into(), renderer)));
+    renderers.extend(scene.border_renderers().map(|it| ("tile_borders".into(), it)));
     renderers
 }
 

@@ -12,6 +12,7 @@ mod patches;
 mod query;
 mod relief;
 mod stance;
+mod steer;
 
 pub use drapes::DrapeLimits;
 pub(super) use drapes::Drapes;

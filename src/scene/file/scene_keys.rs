@@ -34,6 +34,7 @@ pub(super) struct SceneKeys {
     system_fonts: Option<bool>,
     source: BTreeMap<String, SourceKeys>,
     terrain: Option<TerrainKeys>,
+    tile_borders: Option<bool>,
     renderer: Vec<RendererKeys>,
 }
 
@@ -70,6 +71,7 @@ impl SceneKeys {
             scene.renderers.drain(..scene.plain_backgrounds().len());
         }
         take_given!(self => scene; background, language, draw_distance, fog_depth, light, uniforms);
+        take_given!(self => scene; tile_borders);
         take_given!(self => scene.camera; zoom, pitch, bearing);
         scene.camera.center = match self.center.as_deref() {
             None => scene.camera.center,
