@@ -1,33 +1,9 @@
-// Raises a grid to the heights of an elevation tile, lays a drape over it and shades it.
-// There is no vertex buffer: an index is a place in the grid, whose outermost ring is the skirt.
-// uses: view
-// uses: heights
+// Lays a drape over the ground, and shades it.
+// uses: grid
 
-struct Grid {
-    // The north-west corner at sea level, from the eye, and the width.
-    corner: vec3f,
-    size: f32,
-    // The corner and the width in the drape.
-    drape: vec3f,
-    cells: u32,
-    // The corner and the width in the cells of the elevation tile, and the stride between the
-    // corners that count: for the surface that is wanted, and for the one that it morphs from.
-    window: vec4f,
-    old_window: vec4f,
-    // The height of sample 0 and of one step, likewise.
-    scale: vec2f,
-    old_scale: vec2f,
-    // How far the skirt hangs on the western, eastern, northern and southern edge.
-    skirts: vec4f,
-    // How much of the old surface is left.
-    old_share: f32,
-}
-
-var<immediate> grid: Grid;
 // What to lay over the map for each direction of the ground's normal.
 @group(0) @binding(3) var shading: texture_2d<f32>;
 @group(1) @binding(3) var draping: sampler;
-@group(3) @binding(0) var old_heights: texture_2d<f32>;
 
 struct Varyings {
     @builtin(position) position: vec4f,
@@ -36,25 +12,11 @@ struct Varyings {
     @location(2) ground_uv: vec2f,
 }
 
-// Runs from 0 to 1 across the grid, and a little beyond on the skirt.
-fn place_of(index: u32) -> vec2f {
-    // In floats, which are exact here, because many GPUs have no integer division.
-    let side = f32(grid.cells + 3u);
-    let row = floor((f32(index) + 0.5) / side);
-    return (vec2f(f32(index) - row * side, row) - 1.0) / f32(grid.cells);
-}
-
-fn in_window(place: vec2f, window: vec4f) -> vec2f {
-    return window.xy + saturate(place) * window.z;
-}
-
 fn raise(place: vec2f, height_m: f32) -> Varyings {
-    let hangs = select(vec4f(0.0), grid.skirts, vec4f(-place.x, place.x - 1.0, -place.y, place.y - 1.0) > vec4f(0.0));
-    let z = height_m * view.altitude_scale * view.rise - max(max(hangs.x, hangs.y), max(hangs.z, hangs.w));
-    let uv = saturate(place);
-    let from_eye = grid.corner + vec3f(uv * grid.size, z);
+    let from_eye = raised(place, height_m);
+    let drape_uv = grid.drape.xy + saturate(place) * grid.drape.z;
     let ground_uv = (in_window(place, grid.window) + 0.5) / vec2f(textureDimensions(heights));
-    return Varyings(view.to_clip * vec4f(from_eye, 1.0), from_eye, grid.drape.xy + uv * grid.drape.z, ground_uv);
+    return Varyings(view.to_clip * vec4f(from_eye, 1.0), from_eye, drape_uv, ground_uv);
 }
 
 // For a grid that is not morphing, and whose vertices are all corners of its elevation tile.
@@ -67,9 +29,7 @@ fn settled_vertex(@builtin(vertex_index) index: u32) -> Varyings {
 @vertex
 fn vertex(@builtin(vertex_index) index: u32) -> Varyings {
     let place = place_of(index);
-    let wanted = height_m(heights, in_window(place, grid.window), grid.window.w, grid.scale);
-    let old = height_m(old_heights, in_window(place, grid.old_window), grid.old_window.w, grid.old_scale);
-    return raise(place, mix(wanted, old, grid.old_share));
+    return raise(place, morphed_m(place));
 }
 
 fn draped(in: Varyings) -> vec4f {

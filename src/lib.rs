@@ -80,7 +80,7 @@ pub use scene::{
     TileProvider, TileRequest, Uniform, Uniforms, Width,
 };
 #[doc(inline)]
-pub use scene::{Congestion, Route, RouteError, TrafficSpan};
+pub use scene::{Congestion, PuckStyle, Route, RouteError, RouteStyle, TrafficSpan};
 #[doc(inline)]
 pub use scene::{ExpressionError, ImageName, Property, PropertyValue, Rules, Value};
 #[doc(inline)]

@@ -4,8 +4,8 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use hairpin::{
-    Camera, Engine, Error, Fetch, LonLat, Network, Override, PartialCamera, SceneError, SceneFile,
-    Settings, Viewport,
+    Camera, Engine, Error, Fetch, LonLat, Network, Override, PartialCamera, Route, SceneError,
+    SceneFile, Settings, Viewport,
 };
 
 use crate::network_flags::NetworkFlags;
@@ -44,6 +44,12 @@ pub struct ViewFlags {
     /// A folder of fonts for labels, tried after the scene's own; may be repeated
     #[arg(long = "font-dir", value_name = "DIR")]
     font_dirs: Vec<PathBuf>,
+    /// A route to draw: GeoJSON, GPX or an encoded polyline
+    #[arg(long, value_name = "FILE")]
+    route: Option<PathBuf>,
+    /// How many ground metres of the route have been travelled
+    #[arg(long, value_name = "METRES", default_value = "0", allow_negative_numbers = true, value_parser = progress)]
+    progress: f64,
     /// Change a dotted key of the scene, such as terrain.altitude_scale=2
     #[arg(long = "set", value_name = "KEY=VALUE")]
     overrides: Vec<Override>,
@@ -93,6 +99,8 @@ impl ViewFlags {
             Error::Scene(error) => file.locate(error).into(),
             other => other,
         })?;
+        engine.set_route(self.route.as_ref().map(Route::load).transpose()?)?;
+        engine.set_progress(self.progress)?;
         let Self { center, zoom, pitch, bearing, .. } = *self;
         let opening = engine.opening_camera(self.viewport())?;
         Ok((engine, PartialCamera { center, zoom, pitch, bearing }.or(opening)))
@@ -109,6 +117,11 @@ fn center(text: &str) -> Parsed<LonLat> {
     let (lon, lat) = text.split_once(',').ok_or("expected LON,LAT, such as 6.87,45.92")?;
     let center = LonLat::new(lon.trim().parse()?, lat.trim().parse()?);
     Ok(Camera { center, ..Camera::default() }.validate().map(|()| center)?)
+}
+
+fn progress(text: &str) -> Parsed<f64> {
+    let metres = text.parse().ok().filter(|metres: &f64| metres.is_finite());
+    Ok(metres.ok_or("expected a number of metres, such as 1250.5")?)
 }
 
 fn size(text: &str) -> Parsed<Viewport> {

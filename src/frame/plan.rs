@@ -3,10 +3,13 @@
 use std::ops::Range;
 
 use super::{GlyphUpload, Handle, ImageUpload, LabelVertex};
-use crate::shaders::{Backdrop, Grid, Placement};
+use crate::shaders::{Backdrop, Grid, Placement, Puck};
 
 /// The size of each block of uniforms, which is also a multiple of any device's alignment.
 pub const UNIFORM_BYTES: usize = 512;
+
+/// The bit of a pixel's mask that says that a ridge hides the route there. Solids leave it alone.
+pub const RIDGE_MASK: u8 = 0x80;
 
 /// Everything that the back end needs to record one frame of one view.
 #[derive(Debug)]
@@ -115,4 +118,17 @@ pub enum Op {
         /// The elevation tile that it takes its shape from, and the one that it morphs from.
         heights: [Option<Handle>; 2],
     },
+    /// Draws some cells of a route's tile, each as a skirted grid.
+    Route {
+        /// Its table.
+        tile: Handle,
+        /// The rows of the cells.
+        cells: Range<u32>,
+        /// The ground that they lie on.
+        grid: Grid,
+        /// As for that ground.
+        heights: [Option<Handle>; 2],
+    },
+    /// Draws the puck.
+    Puck(Puck),
 }

@@ -1,6 +1,7 @@
 //! One view's side of planning: its camera, the tiles that it holds, and what carries over from
 //! frame to frame.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use glam::Vec2;
@@ -12,7 +13,7 @@ use super::survey::{Outlook, Survey};
 use super::terrain::{DrapeLimits, Drapes, Footing, Landscape, Morphs, Stance};
 use super::tiles::Demand;
 use super::{Cache, Program, Readiness};
-use crate::geo::{Camera, Rect, Viewport};
+use crate::geo::{Camera, Pose, Rect, TileId, Viewport};
 use crate::pipeline::{Pipeline, TileKey};
 use crate::source::SourceError;
 
@@ -23,8 +24,11 @@ pub struct Planner {
     pub camera: Camera,
     /// The view's size, which has no side of zero.
     pub viewport: Viewport,
+    /// Where the puck is drawn.
+    pub puck: Option<Pose>,
     limits: DrapeLimits,
     held: Vec<(TileKey, f32)>,
+    route_tiles: Option<Arc<[TileId]>>,
     readiness: Readiness,
     footing: Footing,
     morphs: Morphs,
@@ -45,8 +49,10 @@ impl Planner {
         Self {
             camera,
             viewport,
+            puck: None,
             limits,
             held,
+            route_tiles: None,
             readiness,
             footing,
             morphs,
@@ -169,15 +175,17 @@ impl Planner {
     /// Lets go of every tile.
     pub fn release(&mut self, cache: &mut Cache) {
         cache.release(&std::mem::take(&mut self.held));
-        self.readiness = Readiness::Waiting;
+        (self.route_tiles, self.readiness) = (None, Readiness::Waiting);
     }
 
     /// Requests the tiles that the view needs, and lets go of the others.
     pub fn request(&mut self, program: &Program, cache: &mut Cache, pipeline: &mut Pipeline) {
         let mut demand = Demand::new(cache);
         let stance = Stance::new(program, &self.camera, &self.viewport, &self.footing, &mut demand);
-        Survey::new(self.outlook(program, Duration::ZERO), &stance, &self.morphs, &mut demand);
+        let outlook = self.outlook(program, Duration::ZERO);
+        let route_tiles = Survey::new(outlook, &stance, &self.morphs, &mut demand).route.wanted();
         self.hold(demand.finish(), cache, pipeline);
+        self.hold_route(route_tiles, cache, pipeline);
     }
 
     /// Does as [`Planner::request`], and plans a frame from the tiles that are there. The plan
@@ -194,10 +202,12 @@ impl Planner {
         let mut demand = Demand::new(cache);
         let stance = Stance::new(program, &self.camera, &self.viewport, &self.footing, &mut demand);
         let survey = Survey::new(self.outlook(program, now), &stance, &self.morphs, &mut demand);
+        let route_tiles = survey.route.wanted();
         let (plan, morphs) = survey.into_plan(&mut self.drapes, &mut self.board, shared);
         (self.drawn_from, self.is_draped) = (Some(self.camera), !self.drapes.has_bare_patches());
         (self.footing, self.morphs, self.is_still) = (stance.footing.clone(), morphs, false);
         self.hold(demand.finish(), cache, pipeline);
+        self.hold_route(route_tiles, cache, pipeline);
         plan
     }
 
@@ -206,7 +216,24 @@ impl Planner {
         let limits = DrapeLimits { per_frame, ..self.limits };
         let (size_px, pixel_ratio) = (self.viewport.size_in_device_px(), self.viewport.pixel_ratio);
         let is_at_rest = self.is_still || self.drawn_from == Some(self.camera);
-        Outlook { program, camera: self.camera, size_px, pixel_ratio, limits, now, is_at_rest }
+        Outlook {
+            program,
+            camera: self.camera,
+            puck: self.puck,
+            size_px,
+            pixel_ratio,
+            limits,
+            now,
+            is_at_rest,
+        }
+    }
+
+    /// A route that is on its way holds up no change of scene.
+    fn hold_route(&mut self, tiles: Arc<[TileId]>, cache: &mut Cache, pipeline: &Pipeline) {
+        if !cache.routes.has_all(&tiles) {
+            self.readiness = self.readiness.min(Readiness::Stalled);
+        }
+        cache.routes.hold(self.route_tiles.insert(tiles), pipeline);
     }
 
     fn hold(

@@ -1,9 +1,10 @@
-//! The order in which the flat sheet, the solids and the labels of a frame cover each other.
+//! The order in which the flat sheet, the route, the solids and the labels cover each other.
 
 use super::Program;
 use super::labels::Lettered;
 use super::look::{Look, Painted};
-use super::plan::Op;
+use super::plan::{Op, RIDGE_MASK};
+use super::route::RouteDraws;
 use super::sheet::Sheet;
 use super::solids::Solids;
 use crate::scene::Conventions;
@@ -25,6 +26,14 @@ impl Standing<'_> {
         }
     }
 
+    fn is_labels(&self) -> bool {
+        matches!(self, Self::Labels(_))
+    }
+
+    fn has_depth(&self) -> bool {
+        !self.is_labels() && !self.is_circles()
+    }
+
     fn is_circles(&self) -> bool {
         matches!(self, Self::Solid(painted) if painted.pass.shape() == Some(&MeshShape::Circle))
     }
@@ -37,6 +46,7 @@ pub(super) struct Stack<'a> {
     pub(super) look: &'a Look<'a>,
     pub(super) solids: Solids<'a>,
     pub(super) labels: &'a Lettered,
+    pub(super) route: &'a RouteDraws,
 }
 
 impl<'a> Stack<'a> {
@@ -61,11 +71,16 @@ impl<'a> Stack<'a> {
         });
     }
 
-    fn draw(&mut self, passes: &[Standing<'_>], ops: &mut Vec<Op>) {
-        for (mask, standing) in (1..=u8::MAX).cycle().zip(passes) {
+    /// If they come over the route, that is drawn again after the last that can hide it.
+    fn draw(&mut self, passes: &[Standing<'_>], is_over_route: bool, ops: &mut Vec<Op>) {
+        let last_solid = passes.iter().rposition(Standing::has_depth).filter(|_| is_over_route);
+        for (mask, (place, standing)) in (1..RIDGE_MASK).cycle().zip(passes.iter().enumerate()) {
             match *standing {
                 Standing::Solid(painted) => self.solids.draw(painted, mask, self.look, ops),
                 Standing::Labels(index) => self.labels.draw(index, self.program, self.look, ops),
+            }
+            if last_solid == Some(place) {
+                self.route.draw_hidden(ops);
             }
         }
     }
@@ -79,21 +94,25 @@ impl<'a> Stack<'a> {
     ) {
         let mut passes = self.standing();
         self.sort(&mut passes);
-        let (mut start, mut has_other_depths) = (0, false);
-        for (index, standing) in passes.iter().enumerate() {
-            if !standing.is_circles() {
-                has_other_depths |= matches!(standing, Standing::Solid(_));
-            } else if std::mem::take(&mut has_other_depths) {
-                self.draw(&passes[std::mem::replace(&mut start, index)..index], ops);
+        self.route.draw_seen(ops);
+        let mut rest = &passes[..];
+        while let Some(solid) = rest.iter().position(Standing::has_depth) {
+            let circles = rest[solid..].iter().position(Standing::is_circles);
+            let (first, later) = rest.split_at(circles.map_or(rest.len(), |after| solid + after));
+            self.route.mark_ridges(ops);
+            self.draw(first, true, ops);
+            if circles.is_some() {
                 ops.push(Op::Reset { depth: true });
                 terrain_depth(ops);
             }
+            rest = later;
         }
-        self.draw(&passes[start..], ops);
+        self.draw(rest, true, ops);
     }
 
     /// Appends all the draws of a flat map. Under MapLibre's conventions, a flat pass covers what
-    /// stands before it in the scene. `shade` appends what lies on the sheet itself.
+    /// stands before it in the scene. But a route covers all flat passes, so where there is one,
+    /// labels wait for it. `shade` appends what lies on the sheet itself.
     pub(super) fn draw_with_sheet(
         &mut self,
         mut sheet: Sheet<'_>,
@@ -101,33 +120,41 @@ impl<'a> Stack<'a> {
         shade: impl Fn(&mut Vec<Op>),
         ops: &mut Vec<Op>,
     ) {
-        let (mut all, mut shade) = (self.standing(), Some(shade));
-        let mut standing = &mut all[..];
+        let (mut standing, mut shade, mut waiting) = (self.standing(), Some(shade), Vec::new());
+        let (has_route, mut has_depths) = (!self.route.is_empty(), false);
         loop {
             let first = standing.first().map_or(usize::MAX, Standing::index);
             let covers = |it: &Painted<'_>| {
                 it.index > first && it.pass.renderer.conventions == Conventions::MapLibre
             };
             let (under, over) = flat.split_at(flat.iter().position(covers).unwrap_or(flat.len()));
-            let next_flat = over.first().map_or(usize::MAX, |painted| painted.index);
-            let (between, later) =
-                standing.split_at_mut(standing.partition_point(|it| it.index() < next_flat));
             sheet.draw(under, ops);
             shade.take().inspect(|shade| shade(ops));
+            let Some(next_flat) = over.first() else { break };
+            let count = standing.partition_point(|it| it.index() < next_flat.index);
+            let mut between: Vec<_> = standing.drain(..count).collect();
+            waiting.extend(between.extract_if(.., |it| has_route && it.is_labels()));
+            self.sort(&mut between);
             // Labels neither test nor touch the masks and depths.
-            let has_solids = between.iter().any(|it| matches!(it, Standing::Solid(_)));
+            let has_solids = !between.iter().all(Standing::is_labels);
             if has_solids {
                 sheet.clear(ops);
             }
-            self.sort(between);
-            self.draw(between, ops);
-            if over.is_empty() {
-                return;
-            }
+            self.draw(&between, false, ops);
             if has_solids {
                 sheet.clear(ops);
             }
-            (flat, standing) = (over, later);
+            (flat, has_depths) = (over, has_depths || between.iter().any(Standing::has_depth));
         }
+        waiting.append(&mut standing);
+        self.sort(&mut waiting);
+        if has_route || !waiting.iter().all(Standing::is_labels) {
+            sheet.clear(ops);
+        }
+        self.route.draw_seen(ops);
+        if has_depths && !waiting.iter().any(Standing::has_depth) {
+            self.route.draw_hidden(ops);
+        }
+        self.draw(&waiting, true, ops);
     }
 }

@@ -7,6 +7,7 @@ use super::labels::{Board, GlyphAtlas, Lettered, Markers, Round, Sight};
 use super::look::Look;
 use super::meshes::Lens;
 use super::plan::{Blocks, Canvas, FramePlan, Op};
+use super::route::{PlacedPuck, Spread};
 use super::sheet::{Pieces, Sheet};
 use super::solids::Solids;
 use super::stack::Stack;
@@ -14,7 +15,7 @@ use super::styling::Moment;
 use super::terrain::{DrapeLimits, Drapes, Morphs, Patches, Relief, Stance};
 use super::tiles::Demand;
 use super::{Program, flat};
-use crate::geo::Camera;
+use crate::geo::{Camera, Pose};
 use crate::shaders::View;
 
 /// What a frame is of.
@@ -22,6 +23,7 @@ use crate::shaders::View;
 pub(super) struct Outlook<'a> {
     pub(super) program: &'a Program,
     pub(super) camera: Camera,
+    pub(super) puck: Option<Pose>,
     pub(super) size_px: [u32; 2],
     pub(super) pixel_ratio: f64,
     pub(super) limits: DrapeLimits,
@@ -45,6 +47,7 @@ pub(super) struct Survey<'a> {
     /// The flat map, unless it is draped.
     pub(super) pieces: Option<Vec<Pieces<'a>>>,
     pub(super) solids: Solids<'a>,
+    pub(super) route: Spread<'a>,
     rounds: Vec<Round<'a>>,
 }
 
@@ -84,7 +87,9 @@ impl<'a> Survey<'a> {
         let solids = Solids::gather(&solid_look, stance, &view, size_px, demand);
         let now = Moment::new(camera.zoom, camera.bearing, &view);
         let rounds = Round::gather(program, now, &air, stance, demand);
+        let route = Spread::new(demand.routes(), program, stance, &patches, air.map);
         Self {
+            route,
             rounds,
             outlook,
             stance,
@@ -102,12 +107,12 @@ impl<'a> Survey<'a> {
 
     /// Returns the plan, and the shapes that it gives the ground.
     pub(super) fn into_plan(
-        self,
+        mut self,
         drapes: &mut Drapes,
         board: &mut Board,
         (atlas, markers): (&mut GlyphAtlas, &mut Markers),
     ) -> (FramePlan, Morphs) {
-        let Outlook { program, camera, size_px, pixel_ratio, limits, now, is_at_rest } =
+        let Outlook { program, camera, puck, size_px, pixel_ratio, limits, now, is_at_rest } =
             self.outlook;
         let (projection, fixtures, look, air) =
             (&self.stance.projection, &program.fixtures, &self.solid_look, &self.air);
@@ -119,7 +124,17 @@ impl<'a> Survey<'a> {
             self.patches.redraw(&self.flat_look, fingerprint, fixtures.mask, drapes, limits)
         };
         let grids = self.patches.into_grids(drapes);
-        let sight = Sight::new(self.stance, camera.zoom, Relief::new(&self.morphs, self.stance));
+        let route = self.route.into_draws(
+            (program, look, &camera),
+            (self.stance, &grids),
+            &mut self.blocks,
+        );
+        let relief = || Relief::new(&self.morphs, self.stance);
+        let puck = puck.and_then(|pose| {
+            PlacedPuck::new(pose, &program.scene.puck, &camera, (self.stance, relief(), air.map))
+        });
+        board.puck = puck.as_ref().map(|puck| puck.bounds);
+        let sight = Sight::new(self.stance, camera.zoom, relief());
         let center_x = camera.center.to_world().x.rem_euclid(1.0);
         let is_steady = is_at_rest && self.morphs.is_settled();
         board.markers.place(markers, &sight, air.map, (center_x, pixel_ratio > 1.0, is_steady));
@@ -136,7 +151,8 @@ impl<'a> Survey<'a> {
         let ops = &mut target.ops;
         let backdrop =
             |backdrop| [Op::Style(look.fixture(fixtures.backdrop)), Op::Backdrop(backdrop)];
-        let mut stack = Stack { program, look, solids: self.solids, labels: &labels };
+        let mut stack =
+            Stack { program, look, solids: self.solids, labels: &labels, route: &route };
         if let Some(pieces) = &self.pieces {
             target.clear = self.view.base;
             ops.extend(air.flat_backdrop(projection, &self.view).into_iter().flat_map(backdrop));
@@ -163,6 +179,9 @@ impl<'a> Survey<'a> {
             );
         }
         labels.draw_markers(program, look, ops);
+        if let Some((placed, guidance)) = puck.zip(fixtures.guidance.as_ref()) {
+            ops.extend([Op::Style(look.fixture(guidance.puck)), Op::Puck(placed.puck)]);
+        }
 
         let plan = FramePlan {
             drape_px: limits.size_px,

@@ -133,6 +133,11 @@ impl Track {
         &self.distances_m
     }
 
+    /// Whether the two share their points. Unlike `==`, this takes no time.
+    pub fn is_clone_of(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.points, &other.points)
+    }
+
     /// The box around [`Track::world_points`].
     pub fn bounds(&self) -> Bounds {
         self.bounds

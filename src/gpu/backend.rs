@@ -149,6 +149,11 @@ impl Backend {
         }
     }
 
+    /// The same for what must not be left out, and so may use the headroom too.
+    pub fn upload_route(&mut self, upload: Upload<'_>) -> Result<(), GpuError> {
+        self.resident.upload(upload, &mut self.arena)
+    }
+
     /// Retires a tile's data.
     pub fn free(&mut self, tile: Handle) {
         if self.resident.free(tile) {

@@ -318,10 +318,22 @@ impl<'a> Commands<'a> {
     }
 
     pub(super) fn draw_indexed(&mut self, indices: Range<u32>) {
-        self.count(indices.len() as u64);
+        self.draw_instances(indices, 0..1);
+    }
+
+    pub(super) fn draw_instances(&mut self, indices: Range<u32>, instances: Range<u32>) {
+        let (count, copies) = (indices.len() as u32, instances.len() as u32);
+        self.count(u64::from(count) * u64::from(copies));
         // SAFETY: see the module's comment. The stage that wrote the indices wrote their vertices.
         unsafe {
-            self.device.cmd_draw_indexed(self.buffer, indices.len() as u32, 1, indices.start, 0, 0)
+            self.device.cmd_draw_indexed(
+                self.buffer,
+                count,
+                copies,
+                indices.start,
+                0,
+                instances.start,
+            )
         };
     }
 

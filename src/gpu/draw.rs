@@ -1,5 +1,7 @@
 //! Records one canvas of a plan: the target, or a drape.
 
+use std::ops::Range;
+
 use ash::vk;
 
 use super::backend::Kit;
@@ -9,7 +11,8 @@ use super::glyphs::{Glyphs, Staged};
 use super::grids::Grids;
 use super::render_pass::Framebuffer;
 use super::resident::Resident;
-use crate::frame::{Canvas, Op, Style};
+use crate::frame::{Canvas, Handle, Op, RIDGE_MASK, Style};
+use crate::shaders::Grid;
 
 pub(super) struct Painter<'a> {
     pub(super) kit: &'a Kit,
@@ -39,6 +42,21 @@ impl Bound {
 }
 
 impl Painter<'_> {
+    /// Binds what a grid is made from, and returns its indices.
+    fn bind_grid(
+        &self,
+        grid: &Grid,
+        heights: &[Option<Handle>; 2],
+        bound: &mut Bound,
+        commands: &mut Commands<'_>,
+    ) -> Range<u32> {
+        bound.image(commands, 2, self.resident.heights(heights[0]));
+        bound.image(commands, 3, self.resident.heights(heights[1]));
+        commands.bind_indices(&self.grids.indices);
+        commands.push(grid);
+        self.grids.range(grid.cells)
+    }
+
     pub(super) fn record(
         &self,
         commands: &mut Commands<'_>,
@@ -113,12 +131,19 @@ impl Painter<'_> {
                             1,
                             drape.map_or(resident.no_drape(), |number| self.drapes.set(number)),
                         );
-                        bound.image(commands, 2, resident.heights(heights[0]));
-                        bound.image(commands, 3, resident.heights(heights[1]));
-                        commands.bind_indices(&self.grids.indices);
-                        commands.push(grid);
-                        commands.draw_indexed(self.grids.range(grid.cells));
+                        let indices = self.bind_grid(grid, heights, &mut bound, commands);
+                        commands.draw_indexed(indices);
                         commands.counts.grids += 1;
+                    }
+                    Op::Route { tile, cells, grid, heights } => {
+                        bound.image(commands, 1, resident.table(Some(*tile)));
+                        commands.set_mask(RIDGE_MASK);
+                        let indices = self.bind_grid(grid, heights, &mut bound, commands);
+                        commands.draw_instances(indices, cells.clone());
+                    }
+                    Op::Puck(puck) => {
+                        commands.push(puck);
+                        commands.draw_quad();
                     }
                 }
             }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use ash::vk::{self, CompareOp, Format};
 
 use super::{Context, GpuError, Owned};
-use crate::frame::{Attribute, Input, Mode, Technique};
+use crate::frame::{Attribute, Input, Mode, RIDGE_MASK, Technique};
 use crate::stage::VertexLayout;
 
 /// Each of these is one that every device must take as a vertex attribute.
@@ -38,12 +38,19 @@ fn depth_stencil(mode: Mode) -> vk::PipelineDepthStencilStateCreateInfo<'static>
         Mode::SolidOnce => {
             (Some((CompareOp::GREATER_OR_EQUAL, false)), Some((CompareOp::NOT_EQUAL, true)))
         }
+        Mode::MarkHidden => (Some((CompareOp::LESS, false)), Some((CompareOp::ALWAYS, true))),
+        Mode::Hidden => (Some((CompareOp::LESS, false)), Some((CompareOp::NOT_EQUAL, false))),
     };
+    let bits = u32::from(match mode {
+        Mode::MarkHidden | Mode::Hidden => RIDGE_MASK,
+        Mode::SolidOnce => !RIDGE_MASK,
+        _ => u8::MAX,
+    });
     let ((depth_test, writes_depth), (stencil_test, writes_stencil)) =
         (depth.unwrap_or_default(), stencil.unwrap_or_default());
-    let face = vk::StencilOpState::default().compare_op(stencil_test).compare_mask(0xff);
+    let face = vk::StencilOpState::default().compare_op(stencil_test).compare_mask(bits);
     let face =
-        if writes_stencil { face.pass_op(vk::StencilOp::REPLACE).write_mask(0xff) } else { face };
+        if writes_stencil { face.pass_op(vk::StencilOp::REPLACE).write_mask(bits) } else { face };
     vk::PipelineDepthStencilStateCreateInfo::default()
         .depth_test_enable(depth.is_some())
         .depth_write_enable(writes_depth)
@@ -54,7 +61,7 @@ fn depth_stencil(mode: Mode) -> vk::PipelineDepthStencilStateCreateInfo<'static>
 }
 
 fn blending(mode: Mode) -> vk::PipelineColorBlendAttachmentState {
-    let has_color = !matches!(mode, Mode::Mask | Mode::SolidDepth);
+    let has_color = !matches!(mode, Mode::Mask | Mode::SolidDepth | Mode::MarkHidden);
     vk::PipelineColorBlendAttachmentState::default()
         .blend_enable(has_color && !matches!(mode, Mode::Backdrop | Mode::Solid))
         .src_color_blend_factor(vk::BlendFactor::ONE)

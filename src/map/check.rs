@@ -15,8 +15,9 @@ pub fn check(file: &SceneFile, network: &Network) -> Vec<SceneError> {
         Err(error) => return vec![error],
     };
     let mut problems = missing_data(&scene, network);
-    problems
-        .extend(Repertoire::new(scene, &Repertoire::default(), Succession::Switch, false).err());
+    problems.extend(
+        Repertoire::new(scene, &Repertoire::default(), Succession::Switch, (false, false)).err(),
+    );
     problems.into_iter().map(|problem| file.locate(problem)).collect()
 }
 

@@ -5,11 +5,12 @@ use std::time::{Duration, Instant};
 
 use super::budget::Budget;
 use super::frames::NOT_ATTACHED;
+use super::route::showing;
 use super::view::View;
 use super::views::NO_SUCH_VIEW;
 use super::{Error, Settings, Stats, ViewId};
 use crate::frame::{Cache, GlyphAtlas, Markers, Repertoire, Succession};
-use crate::geo::{Camera, Viewport};
+use crate::geo::{Camera, Pose, Viewport};
 use crate::gpu::Backend;
 use crate::pipeline::{Event, Outcome, Pipeline, TileKey};
 use crate::scene::Scene;
@@ -34,6 +35,10 @@ pub struct Engine {
     pub(super) settings: Settings,
     pub(super) budget: Budget,
     pub(super) glyphs: GlyphAtlas,
+    /// Where the next frames draw the puck. It shows once [`Engine::prepare_to_guide`] was called.
+    pub(super) puck: Option<Pose>,
+    /// Whether there has been a route or a puck.
+    pub(super) guides: bool,
     /// The time on the host's clock, once it has given one.
     pub(super) time: Option<Duration>,
     pub(super) started: Instant,
@@ -61,6 +66,8 @@ impl Engine {
             settings,
             budget: Budget::default(),
             glyphs: GlyphAtlas::default(),
+            puck: None,
+            guides: false,
             time: None,
             started: Instant::now(),
             uploaded_bytes: 0,
@@ -70,13 +77,14 @@ impl Engine {
         engine.set_scene(scene).map(|()| engine)
     }
 
-    /// The scene's own camera, with what it leaves open taken from its data.
+    /// The scene's own camera, with what it leaves open taken from the route or else from its data.
     /// Blocks until the sources are open. A server that is out of reach fails it as it fails
     /// [`Engine::load`], unless the scene has its own centre and zoom.
     pub fn opening_camera(&mut self, viewport: Viewport) -> Result<Camera, Error> {
         self.put_in_force(true)?;
         let (own, viewport) = (self.scene().camera, viewport.at_least_a_pixel());
-        let needs_data = own.center.is_none() || own.zoom.is_none();
+        let on_route = self.route().map(|route| showing(route.track(), &viewport));
+        let needs_data = on_route.is_none() && (own.center.is_none() || own.zoom.is_none());
         self.stalled_since = None;
         while self.cache.feeds.is_any_due() || needs_data && !self.cache.feeds.are_settled() {
             self.wait()?;
@@ -86,7 +94,7 @@ impl Engine {
         // Of a world map and a town, the town is what the scene is about.
         let closest =
             data.reduce(|best, next| if next.zoom > best.zoom + 2.0 { next } else { best });
-        Ok(own.or(closest.unwrap_or_default()))
+        Ok(own.or(on_route.or(closest).unwrap_or_default()))
     }
 
     /// Does a frame's work on tiles without drawing, and returns whether the view has them all,
@@ -165,10 +173,14 @@ impl Engine {
         self.cache.feeds.check()?;
         let Some(backend) = &mut self.backend else { return Ok(0) };
         let budget = self.settings.upload_bytes_per_frame;
-        let (uploaded, had_room) = self.cache.upload(budget, |upload| backend.upload(upload))?;
+        let has_route_news = self.cache.routes.has_uploads();
+        let of_route = self.cache.routes.upload(budget, |upload| backend.upload_route(upload))?;
+        let (of_tiles, had_room) = self.cache.upload(budget - of_route, |it| backend.upload(it))?;
+        let (uploaded, has_news) =
+            (of_route + of_tiles, has_route_news || of_tiles > 0 || !had_room);
         self.awaits_frames = !had_room && backend.awaits_frames();
         self.uploaded_bytes += uploaded as u64;
-        self.views.values_mut().for_each(|view| view.has_news |= uploaded > 0 || !had_room);
+        self.views.values_mut().for_each(|view| view.has_news |= has_news);
         if !had_room && !self.awaits_frames {
             self.regulate(Cache::make_room);
         }
@@ -185,7 +197,7 @@ impl Engine {
     pub(super) fn share_memory(&mut self) {
         let (scene, backend) = (&self.repertoire.scene, self.backend.as_ref());
         self.budget = Budget::new(&self.settings, scene, self.views.values(), backend);
-        self.cache.allowance = self.budget.tiles;
+        self.cache.allowance = self.budget.tiles.beside(self.cache.routes.weight());
         for view in self.views.values_mut().filter(|view| !view.shown.planner.has_drawn()) {
             view.shown.planner.set_limits(self.budget.drape_share(&view.viewport));
         }
@@ -227,6 +239,7 @@ impl Engine {
                 self.markers.shaped(number, texts);
                 self.touch();
             }
+            Event::Routed(number, tiles) => self.cache.routes.finish(number, tiles),
             Event::Opened(number, outcome) => self.cache.opened(number, outcome, &self.pipeline),
             Event::Finished(key @ TileKey { source, tile }, version, outcome, claim) => {
                 let problem = match &outcome {

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use crate::geo::CameraError;
 use crate::gpu::GpuError;
-use crate::scene::SceneError;
+use crate::scene::{RouteError, SceneError};
 use crate::source::SourceError;
 
 /// Why a call failed. A damaged tile is not an error: it gives a `tracing` warning and is counted.
@@ -14,6 +14,9 @@ pub enum Error {
     /// The scene cannot be read, or does not make sense.
     #[error(transparent)]
     Scene(#[from] SceneError),
+    /// A route cannot be read, or does not make sense.
+    #[error(transparent)]
+    Route(#[from] RouteError),
     /// A source cannot be opened.
     #[error(transparent)]
     Source(#[from] SourceError),

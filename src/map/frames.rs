@@ -28,7 +28,7 @@ impl Engine {
     }
 
     /// Destroys all that the engine has made on its device, which must be lost or have finished
-    /// its frames. Scenes, views and markers stay. After [`Engine::attach`], tiles load again, and
+    /// its frames. Scenes, views, markers and the route stay. After [`Engine::attach`], tiles load again, and
     /// frames may count from 1.
     pub fn detach(&mut self) {
         self.views.values_mut().for_each(View::drop_images);
@@ -88,6 +88,7 @@ impl Engine {
         let mut sittings = Vec::new();
         for (Act { program, planner, drapes }, limits) in acts.zip(limits) {
             planner.set_limits(limits);
+            planner.puck = self.puck;
             let shared = (&mut self.glyphs, &mut self.markers);
             let plan = planner.plan(program, &mut self.cache, &mut self.pipeline, shared, now);
             sittings.push(Sitting { plan, program: program.id, drapes });

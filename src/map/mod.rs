@@ -13,6 +13,7 @@ mod load;
 mod markers;
 mod pace;
 mod pick;
+mod route;
 mod scenes;
 mod settings;
 mod stats;

@@ -71,7 +71,12 @@ impl Engine {
     }
 
     fn take_scene(&mut self, scene: Scene, succession: Succession) -> Result<(), Error> {
-        let next = Repertoire::new(scene, self.newest(), succession, !self.markers.is_empty())?;
+        let next = Repertoire::new(
+            scene,
+            self.newest(),
+            succession,
+            (!self.markers.is_empty(), self.guides),
+        )?;
         // An edit of a scene that is not yet in force is part of the switch to it.
         let earlier = self.next.take().map(|(_, earlier)| earlier);
         self.next =

@@ -4,8 +4,8 @@ use std::sync::{Arc, Mutex};
 
 use tokio_util::sync::CancellationToken;
 
-use super::Supply;
 use super::outbox::{Claim, Outbox};
+use super::{RouteTiles, Supply};
 use crate::geo::TileId;
 use crate::source::{Delay, Pass, Priority, SourceError, TileSource, locked};
 use crate::stage::{TerrainTile, TileImage, TileMeshes};
@@ -72,6 +72,8 @@ pub enum Event {
     Finished(TileKey, u64, Outcome, Claim),
     /// The phrases that were sent with this number have been shaped. A blank one has no text.
     Shaped(u64, Vec<Option<Arc<Text>>>),
+    /// The tiles of a route that were asked for with this number have been made.
+    Routed(u64, RouteTiles),
     /// Some [`Ticket::delay`] has changed.
     Delayed,
 }

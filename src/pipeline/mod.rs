@@ -17,6 +17,7 @@ mod outbox;
 mod phrases;
 mod queues;
 mod reading;
+mod routes;
 mod scheduler;
 mod supply;
 mod worker;
@@ -33,8 +34,10 @@ use self::outbox::Outbox;
 pub use self::outbox::{Claim, Waker};
 pub use self::phrases::Phrase;
 use self::queues::Queues;
+pub use self::routes::{RouteSource, RouteTiles};
 use self::scheduler::Order;
 pub use self::supply::{Supply, Work};
+use crate::geo::TileId;
 use crate::scene::Source;
 use crate::source::{Network, Turnstile};
 use crate::text::Fonts;
@@ -96,6 +99,13 @@ impl Pipeline {
     pub fn shape(&self, number: u64, phrases: Vec<Arc<Phrase>>, fonts: Arc<Fonts>) -> Ticket {
         let ticket = Ticket::new(0.0);
         self.send(Order::Shape(number, phrases, fonts, ticket.0.clone()));
+        ticket
+    }
+
+    /// Has some tiles of a route made. An [`Event::Routed`] with this number follows.
+    pub fn make_route(&self, number: u64, source: RouteSource, tiles: Vec<TileId>) -> Ticket {
+        let ticket = Ticket::new(0.0);
+        self.send(Order::Route(number, source, tiles, ticket.0.clone()));
         ticket
     }
 

@@ -13,7 +13,9 @@ use super::job::{Event, Job, Outcome, Request, Stub};
 use super::outbox::Outbox;
 use super::phrases::{self, Phrase};
 use super::queues::{Queues, Step};
+use super::routes::{self, RouteSource};
 use super::supply::Fetched;
+use crate::geo::TileId;
 use crate::scene::Source;
 use crate::source::{Network, SourceError, TileSource, Turnstile, persevere};
 use crate::text::Fonts;
@@ -24,6 +26,7 @@ pub(super) enum Order {
     /// One attempt, which takes no room and goes to no worker.
     Fetch(Box<Request>, Sender<Result<Option<Fetched>, SourceError>>),
     Shape(u64, Vec<Arc<Phrase>>, Arc<Fonts>, Arc<Stub>),
+    Route(u64, RouteSource, Vec<TileId>, Arc<Stub>),
 }
 
 pub(super) struct Scheduler {
@@ -54,6 +57,12 @@ impl Scheduler {
                     let report = scheduler.report.clone();
                     tokio::task::spawn_blocking(move || {
                         report.send(Event::Shaped(number, phrases::shape(&phrases, &fonts, &stub)));
+                    });
+                }
+                Order::Route(number, source, tiles, stub) => {
+                    let report = scheduler.report.clone();
+                    tokio::task::spawn_blocking(move || {
+                        report.send(Event::Routed(number, routes::make(source, tiles, &stub)))
                     });
                 }
                 Order::Load(requests) => {

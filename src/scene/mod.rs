@@ -65,7 +65,7 @@ pub use palette::{Palette, Preset, Style, Theme};
 pub use provider::{Provider, TileProvider, TileRequest};
 pub use raster::{Raster, Resampling};
 pub use renderer::{Anchor, Conventions, Renderer, Shape};
-pub use route::{Congestion, Route, RouteError, TrafficSpan};
+pub use route::{Congestion, PuckStyle, Route, RouteError, RouteStyle, TrafficSpan};
 pub use secrets::Headers;
 pub(crate) use secrets::{without_keys, without_query};
 pub use shader::{Shader, ShaderCode, Uniform, Uniforms};

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::{
-    Color, FontSource, FontSources, Length, Light, Renderer, Shape, Sky, Source, Sprites, Terrain,
-    Uniform, Uniforms,
+    Color, FontSource, FontSources, Length, Light, PuckStyle, Renderer, RouteStyle, Shape, Sky,
+    Source, Sprites, Terrain, Uniform, Uniforms,
 };
 use crate::geo::{Camera, LonLat};
 
@@ -82,6 +82,10 @@ pub struct Scene {
     pub terrain: Option<Terrain>,
     /// Whether the tiles of the first vector source are outlined and numbered.
     pub tile_borders: bool,
+    /// How the engine's route looks.
+    pub route: RouteStyle,
+    /// How the puck looks.
+    pub puck: PuckStyle,
     /// The renderers, from the bottom one up. See [`Conventions`](super::Conventions) for where
     /// buildings come.
     pub renderers: Vec<Renderer>,
@@ -114,6 +118,8 @@ impl Scene {
             sources: BTreeMap::new(),
             terrain: None,
             tile_borders: false,
+            route: RouteStyle::default(),
+            puck: PuckStyle::default(),
             renderers: Vec::new(),
             theme_name: "day".into(),
             themes: BTreeMap::new(),

@@ -1,8 +1,8 @@
 //! The rules that a scene must keep, however it was made.
 
 use super::{
-    Blend, Building, Conventions, Height, Hillshade, Length, Material, Property, Renderer, Scene,
-    SceneError, Shape, Source, SourceKind, Stroke, Terrain, Uniforms, Width,
+    Blend, Building, Conventions, Height, Hillshade, Length, Material, Property, Renderer,
+    RouteStyle, Scene, SceneError, Shape, Source, SourceKind, Stroke, Terrain, Uniforms, Width,
 };
 use crate::geo::{Camera, TileId};
 
@@ -199,31 +199,42 @@ impl Rules {
         self.uniforms("material.uniforms", &material.uniforms)
     }
 
-    fn stroke(&self, stroke: &Stroke, material: &Material) -> Checked {
-        let stops = match &stroke.width {
+    fn width(&self, key: &str, width: &Width) -> Checked {
+        let stops = match width {
             Width::Constant(length) => &[(0.0, *length)][..],
             Width::ByZoom(stops) => stops,
             Width::Expression(_) => &[(0.0, Length::Pixels(0.0))],
         };
         let rising =
             stops.iter().all(|stop| stop.0.is_finite()) && stops.is_sorted_by(|a, b| a.0 < b.0);
-        self.require(
-            !stops.is_empty(),
-            "width",
-            "a list of widths needs at least one [zoom, length]",
-        )?;
-        self.require(rising, "width", "the zooms must rise from each stop to the next")?;
+        self.require(!stops.is_empty(), key, "a list of widths needs at least one [zoom, length]")?;
+        self.require(rising, key, "the zooms must rise from each stop to the next")?;
         let is_sized = stops.iter().all(|stop| (0.0..1e12).contains(&stop.1.number()));
-        self.require(is_sized, "width", "a width must be zero or more")?;
-        self.constant_within("miter_limit", &stroke.miter_limit, [1.0, 7.0])?;
-        let dash = stroke.dash.constant().map_or(&[][..], Vec::as_slice);
+        self.require(is_sized, key, "a width must be zero or more")
+    }
+
+    fn dash(&self, dash: &[f32]) -> Checked {
         let is_paired = dash.len() <= Stroke::MAX_DASH_LENGTHS && dash.len().is_multiple_of(2);
         let is_sized = dash.iter().all(|length| (0.01..1e6).contains(length));
         self.require(
             is_paired && is_sized,
             "dash",
             "give 2, 4, 6 or 8 lengths above zero: dash, gap, and so on",
-        )?;
+        )
+    }
+
+    fn route(&self, route: &RouteStyle) -> Checked {
+        self.width("width", &route.width)?;
+        self.width("casing_width", &route.casing_width)?;
+        self.dash(&route.dash)?;
+        self.within("arrow_min_zoom", route.arrow_min_zoom, [0.0, TileId::MAX_ZOOM.into()])?;
+        self.within("hidden_opacity", route.hidden_opacity, [0.0, 1.0])
+    }
+
+    fn stroke(&self, stroke: &Stroke, material: &Material) -> Checked {
+        self.width("width", &stroke.width)?;
+        self.constant_within("miter_limit", &stroke.miter_limit, [1.0, 7.0])?;
+        self.dash(stroke.dash.constant().map_or(&[], Vec::as_slice))?;
         let has_body = material
             .texture
             .as_ref()
@@ -249,6 +260,8 @@ impl Scene {
         top.within("light.azimuth", self.light.azimuth, [-360.0, 360.0])?;
         top.within("light.elevation", self.light.elevation, [-90.0, 90.0])?;
         top.uniforms("uniforms", &self.uniforms)?;
+        Rules("route.".into()).route(&self.route)?;
+        top.width("puck.size", &self.puck.size)?;
         top.require(
             self.renderers.len() <= MAX_RENDERERS,
             "renderer",

@@ -19,6 +19,7 @@ mod label;
 mod layer;
 mod mesh;
 mod recipe;
+mod route;
 mod rows;
 mod shape;
 mod table;
@@ -38,6 +39,10 @@ pub use mesh::{
     StrokeVertex, TileImage, TileMeshes,
 };
 pub use recipe::{MeshRecipe, Recipe};
+pub use route::{
+    ROUTE_BLOCK_M, ROUTE_CELLS, ROUTE_REACH_PX, ROUTE_TILE_PX, RouteIndex, RouteLayer, RouteTile,
+    split_metres,
+};
 pub use rows::Rows;
 pub use shape::{MeshShape, StrokeShape, VertexLayout};
 pub use table::{Column, Dashes};

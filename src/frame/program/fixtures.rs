@@ -1,7 +1,7 @@
-//! What a program draws that belongs to no renderer: sky, masks, terrain, labels and markers.
+//! What a program draws that belongs to no renderer: sky, masks, terrain, labels, markers and routes.
 
 use super::repertoire::Roster;
-use super::{Mode, Program, Role, Technique, index_of, shading, slots};
+use super::{Input, Mode, Program, Role, Technique, index_of, shading, slots};
 use crate::pipeline::Work;
 use crate::scene::{Blend, Terrain};
 use crate::shaders;
@@ -23,6 +23,18 @@ pub(in crate::frame) struct Fixtures {
     pub(in crate::frame) markers: Option<usize>,
     /// The texture of sprites.
     pub(in crate::frame) icons: Option<usize>,
+    /// `None` if there has been no route and no puck.
+    pub(in crate::frame) guidance: Option<Guidance>,
+}
+
+/// The techniques of the route and the puck.
+#[derive(Debug)]
+pub(in crate::frame) struct Guidance {
+    pub(in crate::frame) seen: usize,
+    /// `None` if the scene has no terrain.
+    pub(in crate::frame) ridges: Option<usize>,
+    pub(in crate::frame) hidden: usize,
+    pub(in crate::frame) puck: usize,
 }
 
 impl Program {
@@ -36,6 +48,27 @@ impl Program {
         ));
         self.fixtures.mask =
             self.technique(Technique::quad(shaders::MASK_VERTEX, None, Mode::Mask));
+    }
+
+    /// These come last, so that adding them changes the meaning of no index.
+    pub(super) fn add_guidance(&mut self) {
+        let has_terrain = self.scene.terrain.is_some();
+        let mut route = |mode, fragment| {
+            self.technique(Technique {
+                input: Input::Grid,
+                mode,
+                vertex: shaders::ROUTE_VERTEX,
+                fragment,
+                switches: 0,
+            })
+        };
+        let [seen, hidden] =
+            [Mode::Seen, Mode::Hidden].map(|mode| route(mode, Some(shaders::ROUTE_FRAGMENT)));
+        let ridges = has_terrain.then(|| route(Mode::MarkHidden, None));
+        let puck =
+            Technique::quad(shaders::PUCK_VERTEX, Some(shaders::PUCK_FRAGMENT), Mode::Overlay);
+        self.fixtures.guidance =
+            Some(Guidance { seen, ridges, hidden, puck: self.technique(puck) });
     }
 
     fn technique(&mut self, technique: Technique) -> usize {

@@ -101,7 +101,7 @@ pub struct Program {
 }
 
 /// A number above 0 that has not been given before.
-fn fresh_number() -> u64 {
+pub(super) fn fresh_number() -> u64 {
     static GIVEN: AtomicU64 = AtomicU64::new(1);
     GIVEN.fetch_add(1, Ordering::Relaxed)
 }
@@ -130,8 +130,8 @@ impl Program {
                 |pass: &Pass| pass.mesh.as_ref().map(|mesh| (Arc::as_ptr(&mesh.all), mesh.index));
             (a.source, mesh(a), a.family) == (b.source, mesh(b), b.family)
         };
-        let is_same = (&self.techniques, &self.originals)
-            == (&previous.techniques, &previous.originals)
+        let is_same = self.techniques.starts_with(&previous.techniques)
+            && self.originals == previous.originals
             && self.passes.len() == previous.passes.len()
             && self.passes.iter().zip(&previous.passes).all(means_the_same);
         let id = fresh_number();

@@ -86,7 +86,7 @@ impl Repertoire {
         scene: Scene,
         previous: &Self,
         succession: Succession,
-        has_markers: bool,
+        (has_markers, guides): (bool, bool),
     ) -> Result<Self, SceneError> {
         let looks = scene.looks()?;
         let fonts = || {
@@ -110,6 +110,9 @@ impl Repertoire {
             let mut program = Program { scene: look, fonts: fonts.clone(), ..Program::default() };
             program.add_passes(drafts, &recipes, &mut roster, &alike)?;
             program.add_fixtures(&mut roster, &alike);
+            if guides {
+                program.add_guidance();
+            }
             programs.push(program.numbered(&alike).into());
         }
         Ok(Self { scene, programs, feeds: roster.feeds })

@@ -115,6 +115,10 @@ pub enum Mode {
     SolidDepth,
     /// Blends where nothing is nearer and the mask differs, and sets the mask.
     SolidOnce,
+    /// Sets [`RIDGE_MASK`](crate::frame::RIDGE_MASK) where something is nearer, and nothing else.
+    MarkHidden,
+    /// Blends where something is nearer and that bit is not set.
+    Hidden,
 }
 
 /// Everything that makes one pipeline.

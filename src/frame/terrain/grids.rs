@@ -9,7 +9,7 @@ use crate::frame::atmosphere::Atmosphere;
 use crate::frame::cover::ground_distances;
 use crate::frame::look::Look;
 use crate::frame::plan::Op;
-use crate::frame::tiles::Ground;
+use crate::frame::tiles::{Ground, Handle};
 use crate::geo::{Cell, EQUATOR_M, TileId};
 use crate::shaders::Grid;
 use crate::stage::GRID_CELLS;
@@ -38,6 +38,32 @@ impl Part {
             }
             level => (Vec4::W, [level.height_m(DVec2::ZERO, center_m) as f32, 0.0]),
         }
+    }
+
+    fn surface(&self, skirts: [f64; 4], stance: &Stance) -> Surface {
+        let Self { cell, morph, drape } = self;
+        let [(old_window, old_scale), (window, scale)] =
+            [&morph.old, &morph.new].map(|shape| self.window(shape, stance.center_m));
+        let cells =
+            (window.z / window.w).max(old_window.z / old_window.w).clamp(1.0, GRID_CELLS as f32);
+        let (drape_corner, drape_size) =
+            cell.tile.within(drape.map_or(cell.tile, |(shown, _)| shown));
+        let grid = Grid {
+            corner: ((cell.origin().extend(0.0) - stance.projection.eye()) * EQUATOR_M)
+                .as_vec3()
+                .into(),
+            size: (cell.tile.size() * EQUATOR_M) as f32,
+            drape: drape_corner.extend(drape_size).as_vec3().into(),
+            cells: cells as u32,
+            window: window.into(),
+            old_window: old_window.into(),
+            scale,
+            old_scale,
+            skirts: skirts.map(|skirt| (skirt * EQUATOR_M) as f32),
+            old_share: morph.old_share() as f32,
+        };
+        let heights = [&morph.new, &morph.old].map(|shape| shape.ground().map(|it| it.handle));
+        Surface { cell: *cell, grid, heights }
     }
 
     /// The level and stride of its grid, if it is not morphing.
@@ -69,13 +95,38 @@ impl Part {
     }
 }
 
-/// The grids of one frame, nearest first.
-pub(in crate::frame) struct Grids<'a> {
-    pub(super) parts: Vec<Part>,
-    pub(super) stance: &'a Stance,
+/// A square of ground, as the shaders take it.
+#[derive(Clone, Copy)]
+pub(in crate::frame) struct Surface {
+    pub(in crate::frame) cell: Cell,
+    pub(in crate::frame) grid: Grid,
+    /// The elevation tile that it takes its shape from, and the one that it morphs from.
+    pub(in crate::frame) heights: [Option<Handle>; 2],
 }
 
-impl Grids<'_> {
+impl Surface {
+    /// A square of a flat map.
+    pub(in crate::frame) fn level(cell: Cell, stance: &Stance) -> Self {
+        Part { cell, morph: Morph::settled(Shape::Sea), drape: None }.surface([0.0; 4], stance)
+    }
+}
+
+/// The grids of one frame, nearest first.
+pub(in crate::frame) struct Grids<'a> {
+    parts: Vec<Part>,
+    /// One for each part.
+    pub(in crate::frame) surfaces: Vec<Surface>,
+    stance: &'a Stance,
+}
+
+impl<'a> Grids<'a> {
+    pub(super) fn new(parts: Vec<Part>, stance: &'a Stance) -> Self {
+        let mut grids = Self { parts, surfaces: Vec::new(), stance };
+        let skirted = grids.parts.iter().zip(grids.skirts());
+        grids.surfaces = skirted.map(|(part, skirts)| part.surface(skirts, stance)).collect();
+        grids
+    }
+
     /// No ground that is drawn lies below this.
     pub(in crate::frame) fn lowest_z(&self) -> f64 {
         let shapes = self.parts.iter().flat_map(|part| [&part.morph.old, &part.morph.new]);
@@ -93,8 +144,7 @@ impl Grids<'_> {
         ops: &mut Vec<Op>,
     ) {
         let mut current = None;
-        for (part, skirts) in self.parts.iter().zip(self.skirts()) {
-            let grid = self.grid(part, skirts);
+        for (part, &Surface { grid, heights, .. }) in self.parts.iter().zip(&self.surfaces) {
             let [_, furthest] = ground_distances(&self.stance.projection, part.cell);
             let is_foggy = [air.map, air.ground].iter().flatten().any(|fog| fog.touches(furthest));
             let is_settled = grid.old_share == 0.0 && grid.window[2] >= grid.window[3];
@@ -103,32 +153,7 @@ impl Grids<'_> {
                 (current.replace(technique) != Some(technique))
                     .then(|| Op::Style(look.fixture(technique))),
             );
-            let heights = [&part.morph.new, &part.morph.old]
-                .map(|shape| shape.ground().map(|ground| ground.handle));
             ops.push(Op::Grid { grid, drape: part.drape.map(|(_, number)| number), heights });
-        }
-    }
-
-    fn grid(&self, part @ Part { cell, morph, drape }: &Part, skirts: [f64; 4]) -> Grid {
-        let [(old_window, old_scale), (window, scale)] =
-            [&morph.old, &morph.new].map(|shape| part.window(shape, self.stance.center_m));
-        let cells =
-            (window.z / window.w).max(old_window.z / old_window.w).clamp(1.0, GRID_CELLS as f32);
-        let (drape_corner, drape_size) =
-            cell.tile.within(drape.map_or(cell.tile, |(shown, _)| shown));
-        Grid {
-            corner: ((cell.origin().extend(0.0) - self.stance.projection.eye()) * EQUATOR_M)
-                .as_vec3()
-                .into(),
-            size: (cell.tile.size() * EQUATOR_M) as f32,
-            drape: drape_corner.extend(drape_size).as_vec3().into(),
-            cells: cells as u32,
-            window: window.into(),
-            old_window: old_window.into(),
-            scale,
-            old_scale,
-            skirts: skirts.map(|skirt| (skirt * EQUATOR_M) as f32),
-            old_share: morph.old_share() as f32,
         }
     }
 

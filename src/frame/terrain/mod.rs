@@ -16,6 +16,7 @@ mod steer;
 
 pub use drapes::DrapeLimits;
 pub(super) use drapes::Drapes;
+pub(super) use grids::{Grids, Surface};
 pub(super) use morph::Morphs;
 pub(super) use patches::Patches;
 pub use query::Landscape;

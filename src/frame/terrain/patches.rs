@@ -108,6 +108,10 @@ impl<'a> Patches<'a> {
         Self { patches: cells.into_iter().map(patch).collect(), stance }
     }
 
+    pub(in crate::frame) fn cells(&self) -> impl Iterator<Item = Cell> {
+        self.patches.iter().map(|patch| patch.cell)
+    }
+
     /// What the drapes show, patch by patch.
     pub(in crate::frame) fn pieces(&self) -> Vec<Pieces<'a>> {
         let of_patch = |Patch { cell, pieces, .. }: &Patch<'a>| {
@@ -175,7 +179,7 @@ impl<'a> Patches<'a> {
                 Some(Part { cell: cell.with_tile(tile), morph: morph?, drape })
             }));
         }
-        Grids { parts, stance: self.stance }
+        Grids::new(parts, self.stance)
     }
 }
 

@@ -12,6 +12,7 @@ use super::entry::{Coming, Entry, Handle, Ledger, Tile, UploadForm};
 use super::feeds::Feeds;
 use super::pressure::Pressure;
 use super::room::Allowance;
+use crate::frame::route::Routes;
 use crate::frame::{Feed, Program};
 use crate::pipeline::{Claim, Outcome, Pipeline, Ticket, TileKey};
 use crate::source::{Delay, Network, SourceError, TileSource};
@@ -73,6 +74,8 @@ impl TileCounts {
 pub struct Cache {
     /// The sources.
     pub feeds: Feeds,
+    /// The route, whose tiles come from no source.
+    pub routes: Routes,
     /// How tiles have ended so far.
     pub counts: TileCounts,
     /// The memory that tiles may take.
@@ -93,6 +96,7 @@ impl Cache {
     pub fn new(network: Network, lod_bias: f64) -> Self {
         Self {
             feeds: Feeds::new(network),
+            routes: Routes::default(),
             counts: TileCounts::default(),
             allowance: Allowance::default(),
             lod_bias,
@@ -107,7 +111,7 @@ impl Cache {
 
     /// The size of all tiles, wherever their data lies.
     pub fn bytes(&self) -> usize {
-        self.ledger.weight.bytes()
+        self.ledger.weight.bytes() + self.routes.weight().bytes()
     }
 
     /// Takes the sources of a new scene.
@@ -201,7 +205,7 @@ impl Cache {
         self.finishes += 1;
         let fills_from_parent = self.feeds.info(key.source).is_none_or(|it| it.fills_from_parent);
         let (mut tile, mut cargo) =
-            Tile::new((Handle(self.finishes), version), outcome, recipe, fills_from_parent);
+            Tile::new((Handle::fresh(), version), outcome, recipe, fills_from_parent);
         let cpu_bytes = self.ledger.weight.cpu_bytes + tile.weight.cpu_bytes;
         if self.pressure.is_at_end() && cpu_bytes > self.allowance.most.cpu_bytes {
             (tile, cargo) = (tile.emptied(), None);
@@ -217,7 +221,7 @@ impl Cache {
 
     /// Whether a tile is waiting for [`Cache::upload`].
     pub fn has_uploads(&self) -> bool {
-        self.entries.values().any(|entry| entry.uploading().is_some())
+        self.routes.has_uploads() || self.entries.values().any(|entry| entry.uploading().is_some())
     }
 
     /// Passes at most `budget` bytes of tiles to `copy`, nearest first, until that says that there

@@ -10,6 +10,7 @@ use foldhash::HashMap;
 use super::cache::Cache;
 use super::entry::{Data, Handle, Tile};
 use crate::frame::program::Pass;
+use crate::frame::route::Routes;
 use crate::geo::TileId;
 use crate::pipeline::{SourceId, Supply, TileKey};
 use crate::source::{Content, SourceInfo};
@@ -89,6 +90,11 @@ impl<'a> Demand<'a> {
             false => Readiness::Stalled,
         };
         Self { cache, held: HashMap::default(), readiness }
+    }
+
+    /// The route, whose tiles are held apart from these.
+    pub(in crate::frame) fn routes(&self) -> &'a Routes {
+        &self.cache.routes
     }
 
     /// The tiles to hold, and how many of those that were wanted are there.

@@ -3,6 +3,7 @@
 use std::ops::{AddAssign, SubAssign};
 use std::sync::Arc;
 
+use crate::frame::program::fresh_number;
 use crate::pipeline::{Claim, Outcome, Ticket};
 use crate::stage::{Heights, Mesh, Recipe, TileImage};
 
@@ -13,7 +14,13 @@ const IMAGE_LEVELS: u32 = 3;
 
 /// Names one loaded tile's data on the GPU. No two tiles ever have the same.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Handle(pub(super) u64);
+pub struct Handle(u64);
+
+impl Handle {
+    pub(in crate::frame) fn fresh() -> Self {
+        Self(fresh_number())
+    }
+}
 
 /// An amount of memory.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -14,6 +14,18 @@ pub struct Allowance {
     pub cache_bytes: usize,
 }
 
+impl Allowance {
+    /// What is left beside a route. However large that is, tiles keep half.
+    pub fn beside(self, route: Weight) -> Self {
+        let left = |all: usize, taken: usize| all - taken.min(all / 2);
+        let most = Weight {
+            gpu_bytes: left(self.most.gpu_bytes, route.gpu_bytes),
+            cpu_bytes: left(self.most.cpu_bytes, route.cpu_bytes),
+        };
+        Self { most, cache_bytes: left(self.cache_bytes, route.bytes()) }
+    }
+}
+
 impl Cache {
     /// How many steps coarser than they should be the views are.
     pub fn coarsening(&self) -> usize {
@@ -22,15 +34,17 @@ impl Cache {
 
     /// Of the tiles that nobody holds, drops those of earlier scenes, and others until the
     /// allowance is kept. Tells `free` of each tile that has gone since the last call.
-    pub fn evict(&mut self, free: impl FnMut(Handle)) {
+    pub fn evict(&mut self, mut free: impl FnMut(Handle)) {
         let Allowance { most, cache_bytes } = self.allowance;
         self.evict_until(|weight| weight.bytes() <= cache_bytes && weight.share_of(most) <= 1.0);
+        self.routes.evict(cache_bytes, &mut free);
         self.ledger.gone.drain(..).for_each(free);
     }
 
     /// Drops every tile that nobody holds.
     pub fn trim(&mut self) {
         self.evict_until(|_| false);
+        self.routes.trim();
     }
 
     /// Makes the views a step coarser or finer, if what they want calls for that.
@@ -89,6 +103,7 @@ impl Cache {
         }
         self.entries.retain(|_, entry| entry.holders > 0 || entry.ready.is_some());
         self.ledger.gone.clear();
+        self.routes.forget_uploads();
     }
 
     fn evict_until(&mut self, fits: impl Fn(Weight) -> bool) {

@@ -10,7 +10,8 @@ use super::{Mistake, load, take_given};
 use crate::geo::LonLat;
 use crate::scene::source_keys::SourceKeys;
 use crate::scene::{
-    Color, Length, Light, Palette, Scene, SceneError, Sky, Style, Terrain, Texture, Theme, Uniforms,
+    Color, Length, Light, Palette, PuckStyle, RouteStyle, Scene, SceneError, Sky, Style, Terrain,
+    Texture, Theme, Uniforms,
 };
 
 #[derive(Default, Deserialize)]
@@ -35,6 +36,8 @@ pub(super) struct SceneKeys {
     source: BTreeMap<String, SourceKeys>,
     terrain: Option<TerrainKeys>,
     tile_borders: Option<bool>,
+    route: Option<RouteStyle>,
+    puck: Option<PuckStyle>,
     renderer: Vec<RendererKeys>,
 }
 
@@ -71,7 +74,7 @@ impl SceneKeys {
             scene.renderers.drain(..scene.plain_backgrounds().len());
         }
         take_given!(self => scene; background, language, draw_distance, fog_depth, light, uniforms);
-        take_given!(self => scene; tile_borders);
+        take_given!(self => scene; tile_borders, route, puck);
         take_given!(self => scene.camera; zoom, pitch, bearing);
         scene.camera.center = match self.center.as_deref() {
             None => scene.camera.center,

@@ -3,11 +3,13 @@
 mod geojson;
 mod gpx;
 mod polyline;
+mod style;
 
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+pub use self::style::{PuckStyle, RouteStyle};
 use super::{read_file, without_bom};
 use crate::geo::{LonLat, Track, TrackError};
 

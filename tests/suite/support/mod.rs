@@ -4,6 +4,7 @@ pub mod data;
 pub mod gpu;
 pub mod hills;
 pub mod online;
+pub mod routes;
 pub mod server;
 pub mod style;
 pub mod text;

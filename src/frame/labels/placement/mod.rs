@@ -81,6 +81,8 @@ pub(in crate::frame) struct Board {
     twins: Twins,
     /// Boxes that the host keeps for itself.
     pub(in crate::frame) kept_clear: Vec<Rect>,
+    /// The puck's box in this frame.
+    pub(in crate::frame) puck: Option<Rect>,
     /// The markers of this frame, which labels give way to.
     pub(in crate::frame) markers: Shown,
     /// When the last frame was, and where its eye was. `None` if the next has no past.
@@ -151,6 +153,7 @@ impl Board {
 
         self.taken.start(sight.area);
         self.taken.take(&self.kept_clear);
+        self.taken.take(self.puck.as_slice());
         self.markers.boxes().for_each(|rect| self.taken.take(&[rect]));
         self.boxes.clear();
         let mut known: Vec<_> = (0..self.entries.len()).collect();
