@@ -58,6 +58,14 @@ pub fn given<T: Default>(get: impl FnOnce(Option<&mut T>) -> hairpin_status) -> 
     out
 }
 
+/// The answer to a question that may have none.
+pub fn found<T: Default>(
+    ask: impl FnOnce(Option<&mut T>, Option<&mut bool>) -> hairpin_status,
+) -> Option<T> {
+    let mut is_found = false;
+    Some(given(|out| ask(out, Some(&mut is_found)))).filter(|_| is_found)
+}
+
 pub fn defaults<T>(init: unsafe extern "C" fn(*mut T, usize) -> hairpin_status) -> T {
     let mut out = MaybeUninit::uninit();
     unsafe {

@@ -8,14 +8,6 @@ use hairpin::{Camera, Scene};
 use super::host::*;
 use crate::support::gpu::{BLUE, Map, RED, WHITE, validated};
 
-/// The answer to a question that may have none.
-fn found<T: Default>(
-    ask: impl FnOnce(Option<&mut T>, Option<&mut bool>) -> hairpin_status,
-) -> Option<T> {
-    let mut is_found = false;
-    Some(given(|out| ask(out, Some(&mut is_found)))).filter(|_| is_found)
-}
-
 fn picked(picks: &hairpin_picks, index: usize) -> hairpin_picked<'_> {
     let mut out = hairpin_picked { struct_size: size_of::<hairpin_picked>(), ..Default::default() };
     ok(unsafe { hairpin_picks_get(Some(picks), index, &mut out) });
