@@ -132,6 +132,10 @@ typedef enum {
 // thread may call it, and the calls take turns.
 typedef struct hairpin_engine hairpin_engine;
 
+// Drags, zooms, rotates and tilts a view, with inertia. Tell it of input as that comes, with times
+// on any one clock, and apply it before each frame. One thread may use it at a time.
+typedef struct hairpin_gestures hairpin_gestures;
+
 // An image with straight alpha. Any thread may use it.
 typedef struct hairpin_image hairpin_image;
 
@@ -379,6 +383,10 @@ typedef struct {
 // thread, which then asks each view whether it needs a frame.
 typedef void (*hairpin_wake_callback)(void *user);
 
+// A finger, by any number from 0 that tells it from the others, or one of the `HAIRPIN_POINTER_`
+// values. One finger drags. Two pinch and twist, or tilt if they move up or down side by side.
+typedef int64_t hairpin_pointer;
+
 // A point of a view, in logical pixels from its top left.
 typedef struct {
     // To the right.
@@ -489,6 +497,12 @@ typedef struct {
     // How many half levels coarser than it should be the map is, to fit the memory caps.
     uint32_t coarsening;
 } hairpin_stats;
+
+// A mouse that drags the ground.
+#define HAIRPIN_POINTER_DRAG -1
+
+// A mouse that rotates the map by moving sideways, and tilts it by moving up and down.
+#define HAIRPIN_POINTER_TURN -2
 
 #ifdef __cplusplus
 extern "C" {
@@ -626,6 +640,13 @@ hairpin_status hairpin_engine_update_scene(hairpin_engine *engine, hairpin_scene
 // anew. GPU memory goes once the frames in flight have completed: see `hairpin_engine_collect`.
 hairpin_status hairpin_engine_trim(hairpin_engine *engine);
 
+// The credits that the host must show with the map, one a line, once their sources are open. `size`
+// gives the room in `text`, and is set to the bytes that are needed with the final zero. With null
+// `text`, that is all that happens.
+hairpin_status hairpin_engine_get_attribution(hairpin_engine *engine,
+                                              char *text,
+                                              size_t *size);
+
 // Fails with `HAIRPIN_ERROR_SOURCE` while something that a view needs cannot be had, as when the
 // network is gone. The engine goes on trying, and frames can still be drawn.
 hairpin_status hairpin_engine_check_sources(hairpin_engine *engine);
@@ -727,6 +748,46 @@ hairpin_status hairpin_view_needs_frame(hairpin_engine *engine,
 hairpin_status hairpin_view_next_frame_in(hairpin_engine *engine,
                                           hairpin_view_id view,
                                           double *out);
+
+// Makes gestures for one view.
+hairpin_status hairpin_gestures_create(hairpin_gestures **out);
+
+// Frees them.
+void hairpin_gestures_destroy(hairpin_gestures *gestures);
+
+// A pointer has come down. This stops a glide.
+hairpin_status hairpin_gestures_press(hairpin_gestures *gestures,
+                                      hairpin_pointer pointer,
+                                      hairpin_point point);
+
+// A pointer has moved. One that is not down does nothing.
+hairpin_status hairpin_gestures_move(hairpin_gestures *gestures,
+                                     hairpin_pointer pointer,
+                                     hairpin_point point,
+                                     double time_s);
+
+// A pointer has gone up. If it was the last and was moving, the map glides on.
+hairpin_status hairpin_gestures_release(hairpin_gestures *gestures,
+                                        hairpin_pointer pointer,
+                                        double time_s);
+
+// Forgets all pointers and stops, as when the system has taken the input away.
+hairpin_status hairpin_gestures_cancel(hairpin_gestures *gestures);
+
+// Zooms smoothly by some levels about a point, as for a wheel or a knob.
+hairpin_status hairpin_gestures_zoom(hairpin_gestures *gestures,
+                                     hairpin_point point,
+                                     double levels,
+                                     double time_s);
+
+// Whether there is anything to apply. While there is, the host should draw.
+bool hairpin_gestures_are_moving(const hairpin_gestures *gestures);
+
+// Moves a view's camera by all that is due at this time.
+hairpin_status hairpin_gestures_apply(hairpin_gestures *gestures,
+                                      hairpin_engine *engine,
+                                      hairpin_view_id view,
+                                      double time_s);
 
 // The true height of the ground in metres. It is not found where no elevation is loaded.
 hairpin_status hairpin_view_ground_height(hairpin_engine *engine,

@@ -1,17 +1,17 @@
 //! The engine, behind a lock so that any thread may call it.
 
-use std::ffi::c_void;
+use std::ffi::{c_char, c_void};
 use std::sync::{Arc, Mutex};
 
 use ash::vk;
 
-use super::arguments::required;
+use super::arguments::{give_bytes, required};
 use super::callback::Slot;
 use super::ids::Ids;
 use super::network::{hairpin_network, or_default};
 use super::scene::{built, hairpin_scene};
 use super::settings::{hairpin_settings, read_settings};
-use super::status::{Failure, Result, call, create, destroy, hairpin_status};
+use super::status::{Failure, Result, c_string, call, create, destroy, hairpin_status};
 use super::values::hairpin_view_id;
 use crate::{Engine, Error, MarkerId, Settings, ViewId};
 
@@ -67,6 +67,9 @@ pub unsafe extern "C" fn hairpin_engine_create(
     out: Option<&mut *mut hairpin_engine>,
 ) -> hairpin_status {
     create(out, || {
+        if cfg!(feature = "tracy") {
+            super::log::subscribe();
+        }
         // SAFETY: the caller's promise.
         let settings = unsafe { read_settings(settings) }?;
         let mut engine =
@@ -126,6 +129,22 @@ pub extern "C" fn hairpin_engine_trim(engine: Option<&hairpin_engine>) -> hairpi
     with_engine(engine, |state| {
         state.engine.trim();
         Ok(())
+    })
+}
+
+/// The credits that the host must show with the map, one a line, once their sources are open. `size`
+/// gives the room in `text`, and is set to the bytes that are needed with the final zero. With null
+/// `text`, that is all that happens.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn hairpin_engine_get_attribution(
+    engine: Option<&hairpin_engine>,
+    text: *mut c_char,
+    size: Option<&mut usize>,
+) -> hairpin_status {
+    with_engine(engine, |state| {
+        let credits = c_string(state.engine.attribution().join("\n"));
+        // SAFETY: the caller's promise.
+        unsafe { give_bytes(text.cast(), size, credits.as_bytes_with_nul()) }
     })
 }
 

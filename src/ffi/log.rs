@@ -70,6 +70,17 @@ fn is_message(metadata: &Metadata<'_>) -> bool {
         && metadata.target().starts_with("hairpin")
 }
 
+/// Becomes the process's subscriber, unless it has another.
+pub(super) fn subscribe() -> bool {
+    static IS_SUBSCRIBED: OnceLock<bool> = OnceLock::new();
+    *IS_SUBSCRIBED.get_or_init(|| {
+        let layers = tracing_subscriber::registry().with(ToHost.with_filter(filter_fn(is_message)));
+        #[cfg(feature = "tracy")]
+        let layers = layers.with(crate::tracy_layer());
+        tracing::subscriber::set_global_default(layers).is_ok()
+    })
+}
+
 /// Sends the messages of all engines, from errors down to `level`, to a callback. Without one,
 /// Hairpin prints nothing. When this returns, the callback before is no longer running.
 #[unsafe(no_mangle)]
@@ -78,15 +89,10 @@ pub unsafe extern "C" fn hairpin_set_log(
     callback: hairpin_log_callback,
     user: *mut c_void,
 ) -> hairpin_status {
-    static IS_SUBSCRIBED: OnceLock<bool> = OnceLock::new();
     call(|| {
         // SAFETY: the caller's promise.
         let level = unsafe { choice(level, "level") }?;
-        let subscribe = || {
-            let layer = ToHost.with_filter(filter_fn(is_message));
-            tracing::subscriber::set_global_default(tracing_subscriber::registry().with(layer))
-        };
-        if !IS_SUBSCRIBED.get_or_init(|| subscribe().is_ok()) {
+        if !subscribe() {
             return Err(misuse("the process has a `tracing` subscriber, which gets the messages"));
         }
         LAST_LEVEL.store(level as i32, Ordering::Relaxed);

@@ -37,6 +37,8 @@ mod vulkan;
 
 mod pace;
 
+mod gestures;
+
 mod terrain;
 
 mod image;
@@ -49,7 +51,7 @@ mod stats;
 
 pub use arguments::Text;
 pub use {
-    engine::*, image::*, log::*, marker::*, network::*, pace::*, pick::*, provider::*, scene::*,
-    settings::*,
+    engine::*, gestures::*, image::*, log::*, marker::*, network::*, pace::*, pick::*, provider::*,
+    scene::*, settings::*,
 };
 pub use {source::*, stats::*, status::*, terrain::*, values::*, view::*, vulkan::*};

@@ -59,6 +59,7 @@ impl Database {
         }
         let (user, source) =
             (std::ptr::from_ref(self).cast_mut().cast(), defaults(hairpin_source_init));
+        let source = hairpin_source { attribution: c"© Us".into(), ..source };
         hairpin_source { request_tile: Some(ask), release: Some(release), user, ..source }
     }
 }
@@ -103,6 +104,10 @@ fn properties_change_in_place_and_a_wrong_one_is_taken_back() {
         let green = hairpin_color { r: 0.0, g: 1.0, b: 0.0, a: 1.0 };
         assert_eq!(after(&|it| hairpin_scene_set_color(it, land, green)).1, [0, 255, 0, 255]);
         assert_eq!(host.stats().tiles_loaded, 1);
+        let (mut credits, mut size) = ([1u8; 16], 16);
+        let text = credits.as_mut_ptr().cast();
+        ok(unsafe { hairpin_engine_get_attribution(host.engine(), text, Some(&mut size)) });
+        assert_eq!(&credits[..size], c"© Us".to_bytes_with_nul());
 
         let mut other = scene_of("background = '#00f'");
         ok(hairpin_engine_set_scene(host.engine(), Some(&mut other)));

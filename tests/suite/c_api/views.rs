@@ -117,3 +117,18 @@ fn another_thread_may_move_the_camera_while_frames_are_recorded() {
         assert_eq!(given(|out| hairpin_view_get_camera(Some(engine), view, out)).zoom, 20.0);
     });
 }
+
+#[test]
+fn a_finger_drags_the_map() {
+    let engine = engine_of(&mut scene_of("background = '#f00'"));
+    let (engine, camera) = (Some(&*engine), hairpin_camera { zoom: 1.0, ..Default::default() });
+    let view = given(|out| hairpin_view_add(engine, VIEWPORT, Some(&camera), out));
+    let mut gestures = made(|out| hairpin_gestures_create(out));
+    refused(hairpin_gestures_press(Some(&mut gestures), -3, MIDDLE), "`pointer` is -3");
+    ok(hairpin_gestures_press(Some(&mut gestures), 4, MIDDLE));
+    ok(hairpin_gestures_move(Some(&mut gestures), 4, hairpin_point { x: 16.0, ..MIDDLE }, 0.0));
+    assert!(hairpin_gestures_are_moving(Some(&gestures)));
+    ok(hairpin_gestures_apply(Some(&mut gestures), engine, view, 0.0));
+    let lon = given(|out| hairpin_view_get_camera(engine, view, out)).center.lon;
+    assert!((lon - 32.0 / 1024.0 * 360.0).abs() < 1e-6, "{lon}");
+}
