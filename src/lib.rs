@@ -25,6 +25,8 @@ mod profiler;
 #[doc(hidden)]
 pub mod geo;
 
+mod navigation;
+
 #[doc(hidden)]
 pub mod scene;
 
@@ -67,6 +69,7 @@ pub use map::{
 };
 pub use map::{Download, DownloadSettings, Progress, Region};
 pub use map::{Gestures, Pointer};
+pub use navigation::{Fix, Follow, Overview, Padding};
 #[cfg(feature = "tracy")]
 pub use profiler::tracy_layer;
 #[doc(inline)]

@@ -3,6 +3,7 @@
 mod bench;
 mod check;
 mod download;
+mod drive;
 mod inspect;
 mod logging;
 mod network_flags;
@@ -40,6 +41,8 @@ enum Command {
     /// Show the map in a window
     #[cfg(feature = "window")]
     View(view::View),
+    /// Follow a route in a window, or write the frames of that
+    Drive(drive::Drive),
     /// Time a camera path, and print JSON
     Bench(bench::Bench),
     /// Report the problems of a scene, with their lines
@@ -66,6 +69,7 @@ fn run(Arguments { command, trace }: Arguments) -> Result<()> {
         Command::Render(render) => render.run(),
         #[cfg(feature = "window")]
         Command::View(view) => view.run(),
+        Command::Drive(drive) => drive.run(),
         Command::Bench(bench) => bench.run(),
         Command::Check(check) => check.run(),
         Command::Inspect(inspect) => inspect.run(),

@@ -62,6 +62,12 @@ impl ViewFlags {
         Viewport { pixel_ratio: self.pixel_ratio, ..self.size }
     }
 
+    /// As much of a camera as the flags give.
+    pub fn camera(&self) -> PartialCamera {
+        let Self { center, zoom, pitch, bearing, .. } = *self;
+        PartialCamera { center, zoom, pitch, bearing }
+    }
+
     /// For a window. An address may hold a key, which `Address` does not show.
     #[cfg(feature = "window")]
     pub fn title(&self) -> String {
@@ -101,9 +107,8 @@ impl ViewFlags {
         })?;
         engine.set_route(self.route.as_ref().map(Route::load).transpose()?)?;
         engine.set_progress(self.progress)?;
-        let Self { center, zoom, pitch, bearing, .. } = *self;
         let opening = engine.opening_camera(self.viewport())?;
-        Ok((engine, PartialCamera { center, zoom, pitch, bearing }.or(opening)))
+        Ok((engine, self.camera().or(opening)))
     }
 }
 

@@ -11,31 +11,31 @@ use super::pick::{self, Picked, Reader};
 use super::plan::FramePlan;
 use super::survey::{Outlook, Survey};
 use super::terrain::{DrapeLimits, Drapes, Footing, Landscape, Morphs, Stance};
-use super::tiles::Demand;
+use super::tiles::{Demand, Holding, Wants};
 use super::{Cache, Program, Readiness};
-use crate::geo::{Camera, Pose, Rect, TileId, Viewport};
-use crate::pipeline::{Pipeline, TileKey};
+use crate::geo::{Aim, Camera, Pose, Rect, TileId, Viewport};
+use crate::pipeline::Pipeline;
 use crate::source::SourceError;
 
 /// Plans the frames of one view.
 #[derive(Debug)]
 pub struct Planner {
     /// Where the view looks.
-    pub camera: Camera,
+    pub aim: Aim,
     /// The view's size, which has no side of zero.
     pub viewport: Viewport,
     /// Where the puck is drawn.
     pub puck: Option<Pose>,
     limits: DrapeLimits,
-    held: Vec<(TileKey, f32)>,
+    held: Holding,
     route_tiles: Option<Arc<[TileId]>>,
-    readiness: Readiness,
+    has_route_tiles: bool,
     footing: Footing,
     morphs: Morphs,
     drapes: Drapes,
     board: Board,
-    /// The camera of the last frame.
-    drawn_from: Option<Camera>,
+    /// Where the last frame looked.
+    drawn_from: Option<Aim>,
     /// Whether the next frame may take as long as it needs.
     is_still: bool,
     is_draped: bool,
@@ -43,17 +43,17 @@ pub struct Planner {
 
 impl Planner {
     /// A view that holds nothing yet.
-    pub fn new(camera: Camera, viewport: Viewport) -> Self {
-        let (limits, held, readiness, footing, morphs, drapes, board) = Default::default();
+    pub fn new(aim: Aim, viewport: Viewport) -> Self {
+        let (limits, held, footing, morphs, drapes, board) = Default::default();
         let (drawn_from, is_still, is_draped) = (None, false, false);
         Self {
-            camera,
+            aim,
             viewport,
             puck: None,
             limits,
             held,
             route_tiles: None,
-            readiness,
+            has_route_tiles: false,
             footing,
             morphs,
             drapes,
@@ -72,7 +72,7 @@ impl Planner {
             morphs: self.morphs.clone(),
             board: self.board.fork(),
             drawn_from: self.drawn_from,
-            ..Self::new(self.camera, self.viewport)
+            ..Self::new(self.aim, self.viewport)
         }
     }
 
@@ -112,9 +112,16 @@ impl Planner {
         self.board.markers.settle();
     }
 
+    /// Whether the next frame is to be that.
+    pub fn is_still(&self) -> bool {
+        self.is_still
+    }
+
     /// How many of the tiles that the view last wanted were there.
     pub fn readiness(&self) -> Readiness {
-        self.readiness
+        // A route that is on its way holds up no change of scene.
+        let of_route = if self.has_route_tiles { Readiness::Whole } else { Readiness::Stalled };
+        self.held.readiness().min(of_route)
     }
 
     /// Whether the last frame left nothing moving or fading.
@@ -128,17 +135,17 @@ impl Planner {
 
     /// The ground as the view shows it.
     pub fn landscape<'a>(&'a self, program: &Program, cache: &'a Cache) -> Landscape<'a> {
-        self.landscape_from(&self.camera, program, cache)
+        self.landscape_from(&self.aim, program, cache)
     }
 
     fn landscape_from<'a>(
         &'a self,
-        camera: &Camera,
+        aim: &Aim,
         program: &Program,
         cache: &'a Cache,
     ) -> Landscape<'a> {
         let mut demand = Demand::new(cache);
-        let stance = Stance::new(program, camera, &self.viewport, &self.footing, &mut demand);
+        let stance = Stance::new(program, aim, &self.viewport, &self.footing, &mut demand);
         Landscape { stance, morphs: &self.morphs, demand }
     }
 
@@ -164,9 +171,9 @@ impl Planner {
         (px, radius_px): (Vec2, f32),
         read: &Reader<'_>,
     ) -> Result<Vec<Picked>, SourceError> {
-        let Some(camera) = self.drawn_from else { return Ok(Vec::new()) };
-        let outlook = Outlook { camera, ..self.outlook(program, Duration::ZERO) };
-        let landscape = self.landscape_from(&camera, program, cache);
+        let Some(aim) = self.drawn_from else { return Ok(Vec::new()) };
+        let outlook = Outlook { camera: aim.camera, ..self.outlook(program, Duration::ZERO) };
+        let landscape = self.landscape_from(&aim, program, cache);
         let survey = Survey::new(outlook, &landscape.stance, &self.morphs, &mut Demand::new(cache));
         let labels = self.board.at(program, px, radius_px);
         pick::features((program, &survey, &landscape), (px, radius_px), labels, read)
@@ -174,18 +181,37 @@ impl Planner {
 
     /// Lets go of every tile.
     pub fn release(&mut self, cache: &mut Cache) {
-        cache.release(&std::mem::take(&mut self.held));
-        (self.route_tiles, self.readiness) = (None, Readiness::Waiting);
+        self.held.release(cache);
+        self.route_tiles = None;
     }
 
     /// Requests the tiles that the view needs, and lets go of the others.
     pub fn request(&mut self, program: &Program, cache: &mut Cache, pipeline: &mut Pipeline) {
-        let mut demand = Demand::new(cache);
-        let stance = Stance::new(program, &self.camera, &self.viewport, &self.footing, &mut demand);
-        let outlook = self.outlook(program, Duration::ZERO);
-        let route_tiles = Survey::new(outlook, &stance, &self.morphs, &mut demand).route.wanted();
-        self.hold(demand.finish(), cache, pipeline);
+        let (wants, route_tiles) =
+            self.wants(&self.aim, (&self.footing, &self.morphs), program, cache);
+        self.held.replace(wants, cache, pipeline);
         self.hold_route(route_tiles, cache, pipeline);
+    }
+
+    /// The tiles that it would need somewhere else.
+    pub(super) fn wants_from(&self, camera: Camera, program: &Program, cache: &Cache) -> Wants {
+        let (footing, morphs) = Default::default();
+        self.wants(&Aim { camera, ..self.aim }, (&footing, &morphs), program, cache).0
+    }
+
+    /// Those of the sources, and those of the route.
+    fn wants(
+        &self,
+        aim: &Aim,
+        (footing, morphs): (&Footing, &Morphs),
+        program: &Program,
+        cache: &Cache,
+    ) -> (Wants, Arc<[TileId]>) {
+        let mut demand = Demand::new(cache);
+        let stance = Stance::new(program, aim, &self.viewport, footing, &mut demand);
+        let outlook = Outlook { camera: aim.camera, ..self.outlook(program, Duration::ZERO) };
+        let route_tiles = Survey::new(outlook, &stance, morphs, &mut demand).route.wanted();
+        (demand.finish(), route_tiles)
     }
 
     /// Does as [`Planner::request`], and plans a frame from the tiles that are there. The plan
@@ -200,13 +226,13 @@ impl Planner {
     ) -> FramePlan {
         shared.1.follow_sprites(program);
         let mut demand = Demand::new(cache);
-        let stance = Stance::new(program, &self.camera, &self.viewport, &self.footing, &mut demand);
+        let stance = Stance::new(program, &self.aim, &self.viewport, &self.footing, &mut demand);
         let survey = Survey::new(self.outlook(program, now), &stance, &self.morphs, &mut demand);
         let route_tiles = survey.route.wanted();
         let (plan, morphs) = survey.into_plan(&mut self.drapes, &mut self.board, shared);
-        (self.drawn_from, self.is_draped) = (Some(self.camera), !self.drapes.has_bare_patches());
+        (self.drawn_from, self.is_draped) = (Some(self.aim), !self.drapes.has_bare_patches());
         (self.footing, self.morphs, self.is_still) = (stance.footing.clone(), morphs, false);
-        self.hold(demand.finish(), cache, pipeline);
+        self.held.replace(demand.finish(), cache, pipeline);
         self.hold_route(route_tiles, cache, pipeline);
         plan
     }
@@ -215,10 +241,10 @@ impl Planner {
         let per_frame = if self.is_still { usize::MAX } else { self.limits.per_frame };
         let limits = DrapeLimits { per_frame, ..self.limits };
         let (size_px, pixel_ratio) = (self.viewport.size_in_device_px(), self.viewport.pixel_ratio);
-        let is_at_rest = self.is_still || self.drawn_from == Some(self.camera);
+        let is_at_rest = self.is_still || self.drawn_from == Some(self.aim);
         Outlook {
             program,
-            camera: self.camera,
+            camera: self.aim.camera,
             puck: self.puck,
             size_px,
             pixel_ratio,
@@ -228,22 +254,8 @@ impl Planner {
         }
     }
 
-    /// A route that is on its way holds up no change of scene.
     fn hold_route(&mut self, tiles: Arc<[TileId]>, cache: &mut Cache, pipeline: &Pipeline) {
-        if !cache.routes.has_all(&tiles) {
-            self.readiness = self.readiness.min(Readiness::Stalled);
-        }
+        self.has_route_tiles = cache.routes.has_all(&tiles);
         cache.routes.hold(self.route_tiles.insert(tiles), pipeline);
-    }
-
-    fn hold(
-        &mut self,
-        (held, readiness): (Vec<(TileKey, f32)>, Readiness),
-        cache: &mut Cache,
-        pipeline: &mut Pipeline,
-    ) {
-        cache.hold(&held, pipeline);
-        cache.release(&std::mem::replace(&mut self.held, held));
-        self.readiness = readiness;
     }
 }

@@ -2,9 +2,11 @@
 
 use std::ops::RangeInclusive;
 
+use glam::DVec2;
+
 use super::LonLat;
 
-/// A camera or viewport value that is out of range, or not a number.
+/// A value of a camera, a viewport or a fix that is out of range, or not a number.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[error("{key} is {value}, but must be from {} to {}", range.start(), range.end())]
 pub struct CameraError {
@@ -14,7 +16,12 @@ pub struct CameraError {
     range: RangeInclusive<f64>,
 }
 
-fn check(key: &'static str, value: f64, range: RangeInclusive<f64>) -> Result<(), CameraError> {
+/// Fails unless a value is in a range.
+pub(crate) fn check_range(
+    key: &'static str,
+    value: f64,
+    range: RangeInclusive<f64>,
+) -> Result<(), CameraError> {
     if range.contains(&value) { Ok(()) } else { Err(CameraError { key, value, range }) }
 }
 
@@ -22,7 +29,7 @@ fn check(key: &'static str, value: f64, range: RangeInclusive<f64>) -> Result<()
 /// 36.87 degrees, and on terrain the centre lies on the ground.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Camera {
-    /// The position in the middle of the picture.
+    /// The position at the view's focal point, which is the middle of the picture unless it is moved.
     pub center: LonLat,
     /// From 0 to 22; each step doubles the scale.
     pub zoom: f64,
@@ -40,11 +47,26 @@ impl Camera {
 
     /// Checks that every value is in its range. Longitude and bearing may run on for many turns.
     pub fn validate(&self) -> Result<(), CameraError> {
-        check("longitude", self.center.lon, -1e9..=1e9)?;
-        check("latitude", self.center.lat, -90.0..=90.0)?;
-        check("zoom", self.zoom, 0.0..=Self::MAX_ZOOM)?;
-        check("pitch", self.pitch, 0.0..=Self::MAX_PITCH)?;
-        check("bearing", self.bearing, -1e9..=1e9)
+        check_range("longitude", self.center.lon, -1e9..=1e9)?;
+        check_range("latitude", self.center.lat, -90.0..=90.0)?;
+        check_range("zoom", self.zoom, 0.0..=Self::MAX_ZOOM)?;
+        check_range("pitch", self.pitch, 0.0..=Self::MAX_PITCH)?;
+        check_range("bearing", self.bearing, -1e9..=1e9)
+    }
+}
+
+/// A camera, and where in the picture its centre is.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Aim {
+    /// The camera.
+    pub camera: Camera,
+    /// The focal point, in shares of the picture's width and height from its top left.
+    pub focus: DVec2,
+}
+
+impl From<Camera> for Aim {
+    fn from(camera: Camera) -> Self {
+        Self { camera, focus: DVec2::splat(0.5) }
     }
 }
 
@@ -82,8 +104,8 @@ impl Viewport {
 
     /// Checks that every value is in its range.
     pub fn validate(&self) -> Result<(), CameraError> {
-        check("width", self.width.into(), 0.0..=16384.0)?;
-        check("height", self.height.into(), 0.0..=16384.0)?;
-        check("pixel ratio", self.pixel_ratio, 0.25..=8.0)
+        check_range("width", self.width.into(), 0.0..=16384.0)?;
+        check_range("height", self.height.into(), 0.0..=16384.0)?;
+        check_range("pixel ratio", self.pixel_ratio, 0.25..=8.0)
     }
 }

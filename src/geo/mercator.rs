@@ -40,6 +40,11 @@ impl LonLat {
         self.lon.abs() <= 1e9 && self.lat.abs() <= 90.0
     }
 
+    /// The same place, with a longitude from -180 to 180.
+    pub fn wrapped(self) -> Self {
+        Self { lon: self.lon - 360.0 * (self.lon / 360.0).round_ties_even(), ..self }
+    }
+
     /// The position in the Web Mercator unit square. Latitudes past its edge land on the edge.
     pub fn to_world(self) -> DVec2 {
         let latitude = self.lat.clamp(-EDGE_LATITUDE, EDGE_LATITUDE).to_radians();

@@ -15,7 +15,8 @@ mod rect;
 mod tile_id;
 mod track;
 
-pub use camera::{Camera, CameraError, Viewport};
+pub(crate) use camera::check_range;
+pub use camera::{Aim, Camera, CameraError, Viewport};
 pub use clip::Clipper;
 pub use edges::{edges, nearest_point, nearest_share, passes_east_of};
 pub use isolines::Isolines;

@@ -16,8 +16,6 @@ pub struct Projection {
     eye: DVec3,
     /// From offsets relative to the eye to clip x, y and w.
     lens: DMat3,
-    /// Inward normals of the frustum's four sides, which all pass through the eye.
-    sides: [DVec3; 4],
     size_px: DVec2,
     distance: f64,
 }
@@ -53,10 +51,15 @@ impl Projection {
         Self {
             eye: DVec3::new(center.x.rem_euclid(1.0), center.y, center_z) - sight * distance,
             lens: DMat3::from_cols(x, y, w).transpose(),
-            sides: [w + x, w - x, w + y, w - y],
             size_px,
             distance,
         }
+    }
+
+    /// Slides the picture until the centre is at `focus`, in shares of its size from the top left.
+    /// The eye and the line of sight stay, as with a shift lens.
+    pub fn off_centre(self, focus: DVec2) -> Self {
+        Self { lens: DMat3::from_translation(2.0 * focus - 1.0) * self.lens, ..self }
     }
 
     /// The camera's position.
@@ -100,8 +103,10 @@ impl Projection {
     pub fn depth_if_visible(&self, min: DVec3, max: DVec3) -> Option<f64> {
         let (middle, half) = ((min + max) * 0.5 - self.eye, (max - min) * 0.5);
         let reach = |axis: DVec3| axis.abs().dot(half);
-        let sight = self.lens.row(2);
-        let visible = self.sides.iter().all(|&side| side.dot(middle) + reach(side) > 0.0)
+        let [x, y, sight] = [0, 1, 2].map(|row| self.lens.row(row));
+        // Inward normals of the frustum's four sides, which all pass through the eye.
+        let sides = [sight + x, sight - x, sight + y, sight - y];
+        let visible = sides.iter().all(|&side| side.dot(middle) + reach(side) > 0.0)
             && sight.dot(middle) + reach(sight) > Self::NEAR;
         visible.then(|| (sight.dot(middle) - reach(sight)).max(Self::NEAR))
     }

@@ -61,7 +61,7 @@ pub enum TrackError {
 /// assert_eq!((position.lon.round(), heading), (180.0, 90.0));
 /// # Ok::<(), hairpin::TrackError>(())
 /// ```
-#[derive(Clone, PartialEq)]
+#[derive(Clone)]
 pub struct Track {
     points: Arc<[DVec2]>,
     distances_m: Arc<[f64]>,
@@ -192,6 +192,13 @@ fn distance_m(from: DVec2, to: DVec2) -> f64 {
         (latitude(from) - latitude(to)) / (360.0 * (to.y - from.y))
     };
     from.distance(to) * EQUATOR_M * mean_cosine
+}
+
+impl PartialEq for Track {
+    fn eq(&self, other: &Self) -> bool {
+        self.is_clone_of(other)
+            || self.points == other.points && self.distances_m == other.distances_m
+    }
 }
 
 impl fmt::Debug for Track {

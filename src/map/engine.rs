@@ -5,13 +5,13 @@ use std::time::{Duration, Instant};
 
 use super::budget::Budget;
 use super::frames::NOT_ATTACHED;
-use super::route::showing;
 use super::view::View;
 use super::views::NO_SUCH_VIEW;
 use super::{Error, Settings, Stats, ViewId};
 use crate::frame::{Cache, GlyphAtlas, Markers, Repertoire, Succession};
-use crate::geo::{Camera, Pose, Viewport};
+use crate::geo::{Camera, Viewport};
 use crate::gpu::Backend;
+use crate::navigation::{Motion, Overview};
 use crate::pipeline::{Event, Outcome, Pipeline, TileKey};
 use crate::scene::Scene;
 use crate::source::SourceError;
@@ -35,10 +35,10 @@ pub struct Engine {
     pub(super) settings: Settings,
     pub(super) budget: Budget,
     pub(super) glyphs: GlyphAtlas,
-    /// Where the next frames draw the puck. It shows once [`Engine::prepare_to_guide`] was called.
-    pub(super) puck: Option<Pose>,
     /// Whether there has been a route or a puck.
     pub(super) guides: bool,
+    /// The car, once the host has given a position.
+    pub(super) car: Option<Motion>,
     /// The time on the host's clock, once it has given one.
     pub(super) time: Option<Duration>,
     pub(super) started: Instant,
@@ -66,8 +66,8 @@ impl Engine {
             settings,
             budget: Budget::default(),
             glyphs: GlyphAtlas::default(),
-            puck: None,
             guides: false,
+            car: None,
             time: None,
             started: Instant::now(),
             uploaded_bytes: 0,
@@ -83,7 +83,7 @@ impl Engine {
     pub fn opening_camera(&mut self, viewport: Viewport) -> Result<Camera, Error> {
         self.put_in_force(true)?;
         let (own, viewport) = (self.scene().camera, viewport.at_least_a_pixel());
-        let on_route = self.route().map(|route| showing(route.track(), &viewport));
+        let on_route = self.route().map(|route| Overview::opening(route.track(), &viewport));
         let needs_data = on_route.is_none() && (own.center.is_none() || own.zoom.is_none());
         self.stalled_since = None;
         while self.cache.feeds.is_any_due() || needs_data && !self.cache.feeds.are_settled() {
@@ -102,6 +102,7 @@ impl Engine {
     /// Called before [`Engine::attach`], it lets tiles load while Vulkan starts.
     pub fn update(&mut self, id: ViewId) -> Result<bool, Error> {
         self.receive()?;
+        self.steer(id, self.time())?;
         let view = self.views.get_mut(&id).ok_or(NO_SUCH_VIEW)?;
         view.is_stale |= view.has_news && !view.has_all_tiles();
         view.request(&mut self.cache, &mut self.pipeline);
@@ -125,6 +126,14 @@ impl Engine {
             planner.set_limits(limits);
             planner.settle();
         });
+        self.load_tiles(id)
+    }
+
+    /// Blocks as [`Engine::load`] does, but leaves what is fading or morphing to go on, as the
+    /// frames of a film need.
+    pub fn load_tiles(&mut self, id: ViewId) -> Result<(), Error> {
+        self.backend.as_ref().ok_or(NOT_ATTACHED)?;
+        self.put_in_force(true)?;
         self.stalled_since = None;
         while !self.update(id)? && !self.awaits_frames {
             if !self.cache.has_uploads() {

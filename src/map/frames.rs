@@ -74,7 +74,8 @@ impl Engine {
     }
 
     fn draw(&mut self, id: ViewId, frame: &Frame) -> Result<DrawCounts, Error> {
-        let now = self.now();
+        let now = self.time();
+        self.steer(id, now)?;
         let view = self.views.get_mut(&id).ok_or(NO_SUCH_VIEW)?;
         let backend = self.backend.as_mut().ok_or(NOT_ATTACHED)?;
         view.advance(now, &mut self.cache, &mut self.pipeline);
@@ -88,7 +89,7 @@ impl Engine {
         let mut sittings = Vec::new();
         for (Act { program, planner, drapes }, limits) in acts.zip(limits) {
             planner.set_limits(limits);
-            planner.puck = self.puck;
+            planner.puck = self.car.as_ref().map(|car| car.pose(now));
             let shared = (&mut self.glyphs, &mut self.markers);
             let plan = planner.plan(program, &mut self.cache, &mut self.pipeline, shared, now);
             sittings.push(Sitting { plan, program: program.id, drapes });

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use crate::scene::{Address, Scene, SceneError, SceneFile};
-use crate::source::Network;
+use crate::scene::{Address, Route, RouteError, Scene, SceneError, SceneFile};
+use crate::source::{Network, demo};
 
 impl Scene {
     /// Reads a TOML scene or a MapLibre style with all that it names but its sources, or makes the
@@ -15,6 +15,13 @@ impl Scene {
     /// The built-in demo: an alpine valley that needs no file and no network.
     pub fn demo() -> Result<Self, SceneError> {
         SceneFile::demo().scene()
+    }
+}
+
+impl Route {
+    /// The pass road of [`Scene::demo`].
+    pub fn demo() -> Result<Self, RouteError> {
+        Self::new(demo::pass_road())
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod attribution;
 mod budget;
+mod cameras;
 mod check;
 mod download;
 mod engine;
@@ -13,6 +14,7 @@ mod load;
 mod markers;
 mod pace;
 mod pick;
+mod position;
 mod route;
 mod scenes;
 mod settings;

@@ -31,21 +31,24 @@ impl Engine {
     /// How long it is until the view needs a frame. `None` if it needs none until the host changes
     /// something or is woken.
     pub fn next_frame_in(&self, id: ViewId) -> Result<Option<Duration>, Error> {
-        let view = self.view(id)?;
+        let (view, car) = (self.view(id)?, self.car.as_ref());
         let has_news = || view.has_news || self.pipeline.has_events() || self.cache.has_uploads();
         let is_preparing = self.backend.as_ref().is_some_and(|gpu| gpu.is_preparing());
         let differs = view.is_stale
             || view.is_moving()
+            || view.rig.is_moving(car)
+            || car.zip(view.drawn_at).is_some_and(|(car, then)| car.is_moving(then))
             || self.next.is_some() && !is_preparing
             || !self.has_everything(id)? && has_news();
         // A display's refreshes jitter, and one that came a moment too early would be missed.
         let interval = view.frame_interval - view.frame_interval / 8;
-        let passed = view.drawn_at.and_then(|then| self.now().checked_sub(then));
+        let passed = view.drawn_at.and_then(|then| self.time().checked_sub(then));
         let wait = passed.map_or(Duration::ZERO, |passed| interval.saturating_sub(passed));
         Ok((differs && !view.viewport.is_empty()).then_some(wait))
     }
 
-    pub(super) fn now(&self) -> Duration {
+    /// The time that was last set or, until then, the time since the engine was made.
+    pub fn time(&self) -> Duration {
         self.time.unwrap_or_else(|| self.started.elapsed())
     }
 

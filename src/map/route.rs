@@ -1,18 +1,7 @@
 //! The engine's route, and the progress along it.
 
-use glam::DVec2;
-
 use super::{Engine, Error};
-use crate::geo::{Bounds, Camera, LonLat, Track, Viewport, world_size_px};
 use crate::scene::{Route, TrafficSpan};
-
-/// Looks straight down on the whole of a track.
-pub(super) fn showing(track: &Track, viewport: &Viewport) -> Camera {
-    let Bounds { min, max } = track.bounds();
-    let room_px = DVec2::new(viewport.width.into(), viewport.height.into()) * 0.85;
-    let zoom = (room_px / ((max - min) * world_size_px(0.0))).min_element().log2().clamp(0.0, 17.0);
-    Camera { center: LonLat::from_world(min.midpoint(max)), zoom, ..Camera::default() }
-}
 
 impl Engine {
     /// Shows a route in all views, or with `None` takes it away. It stays through changes of scene
@@ -69,7 +58,7 @@ impl Engine {
         Ok(())
     }
 
-    /// The progress that was last set. At first it is 0.
+    /// The progress that was last set, or that the car had in the last frame. At first it is 0.
     pub fn progress(&self) -> f64 {
         self.cache.routes.progress_m()
     }
@@ -79,14 +68,6 @@ impl Engine {
         if !std::mem::replace(&mut self.guides, true) {
             self.edit_scene(|_| {}).inspect_err(|_| self.guides = false)?;
         }
-        Ok(())
-    }
-
-    #[doc(hidden)]
-    pub fn set_puck(&mut self, puck: Option<crate::geo::Pose>) -> Result<(), Error> {
-        self.prepare_to_guide()?;
-        self.puck = puck;
-        self.touch();
         Ok(())
     }
 }

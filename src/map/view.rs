@@ -3,9 +3,10 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use crate::frame::{Cache, Planner, Program, Readiness};
+use crate::frame::{Cache, Planner, Program, Readiness, Scout};
 use crate::geo::{Camera, Viewport};
 use crate::gpu::{Drapes, ViewImages};
+use crate::navigation::Rig;
 use crate::pipeline::Pipeline;
 
 /// A program, as one view draws it.
@@ -43,6 +44,8 @@ pub(super) struct View {
     pub(super) change: Option<Change>,
     pub(super) images: ViewImages,
     pub(super) viewport: Viewport,
+    pub(super) rig: Rig,
+    pub(super) scout: Scout,
     /// The theme that the host has chosen, which a later scene need not have.
     pub(super) theme: Option<String>,
     /// Whether the host has changed anything since the last frame.
@@ -55,12 +58,14 @@ pub(super) struct View {
 
 impl View {
     pub(super) fn new(program: Arc<Program>, camera: Camera, viewport: Viewport) -> Self {
-        let planner = Planner::new(camera, viewport.at_least_a_pixel());
+        let planner = Planner::new(camera.into(), viewport.at_least_a_pixel());
         Self {
             shown: Act { program, planner, drapes: Drapes::default() },
             change: None,
             images: ViewImages::default(),
             viewport,
+            rig: Rig::new(camera),
+            scout: Scout::default(),
             theme: None,
             is_stale: true,
             has_news: false,
@@ -83,13 +88,23 @@ impl View {
         self.is_stale = true;
     }
 
+    /// Tells the planners where the rig looks, if that is news.
+    pub(super) fn take_aim(&mut self) {
+        let aim = self.rig.aim(&self.viewport);
+        if aim != self.shown.planner.aim {
+            self.tell(|planner| planner.aim = aim);
+        }
+    }
+
     /// A view with no area gives back its tiles and its images.
     pub(super) fn resize(&mut self, viewport: Viewport, cache: &mut Cache) {
         self.viewport = viewport;
         self.tell(|planner| planner.viewport = viewport.at_least_a_pixel());
+        self.take_aim();
         if viewport.is_empty() {
             self.finish_change(cache);
             self.shown.planner.release(cache);
+            self.scout.release(cache);
             self.drop_images();
         }
     }
@@ -172,7 +187,8 @@ impl View {
 
     pub(super) fn has_all_tiles(&self) -> bool {
         self.viewport.is_empty()
-            || self.acts().all(|act| act.planner.readiness() == Readiness::Whole)
+            || self.scout.has_heights()
+                && self.acts().all(|act| act.planner.readiness() == Readiness::Whole)
     }
 
     /// Whether time alone would change its picture.

@@ -30,21 +30,8 @@ impl Engine {
     pub fn remove_view(&mut self, view: ViewId) -> Result<(), Error> {
         let mut view = self.views.remove(&view).ok_or(NO_SUCH_VIEW)?;
         view.acts_mut().for_each(|act| act.planner.release(&mut self.cache));
+        view.scout.release(&mut self.cache);
         self.share_memory();
-        Ok(())
-    }
-
-    /// Where a view looks.
-    pub fn camera(&self, view: ViewId) -> Result<Camera, Error> {
-        Ok(self.shown(view)?.planner.camera)
-    }
-
-    /// Moves a view's camera.
-    pub fn set_camera(&mut self, view: ViewId, camera: Camera) -> Result<(), Error> {
-        camera.validate()?;
-        if self.camera(view)? != camera {
-            self.view_mut(view)?.tell(|planner| planner.camera = camera);
-        }
         Ok(())
     }
 

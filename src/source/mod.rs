@@ -7,7 +7,7 @@
 
 mod attribution;
 mod compression;
-mod demo;
+pub(crate) mod demo;
 mod documents;
 mod error;
 mod flights;

@@ -3,10 +3,12 @@
 
 mod buildings;
 mod c_api;
+mod camera;
 mod command;
 mod containers;
 mod decode;
 mod download;
+mod driving;
 mod expressions;
 mod filters;
 mod flat;
@@ -25,8 +27,10 @@ mod live;
 mod markers;
 mod materials;
 mod on_demand;
+mod padding;
 mod palette;
 mod picking;
+mod position;
 mod profiles;
 mod properties;
 mod provider;

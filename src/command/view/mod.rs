@@ -125,7 +125,7 @@ impl Viewer {
     }
 }
 
-fn next_theme(engine: &mut Engine, view: ViewId) -> std::result::Result<(), Error> {
+pub fn next_theme(engine: &mut Engine, view: ViewId) -> std::result::Result<(), Error> {
     let (names, shown) = (Vec::from_iter(engine.scene().theme_names()), engine.theme(view)?);
     let next = names.iter().position(|&name| name == shown).map_or(0, |index| index + 1);
     engine.set_theme(view, &String::from(names[next % names.len()]), THEME_FADE)

@@ -21,4 +21,4 @@ pub(super) use morph::Morphs;
 pub(super) use patches::Patches;
 pub use query::Landscape;
 pub(super) use relief::Relief;
-pub(super) use stance::{Footing, Stance};
+pub(super) use stance::{Footing, Stance, ground_z};

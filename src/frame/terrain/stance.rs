@@ -5,7 +5,7 @@ use glam::{DVec2, Vec3Swizzles};
 use super::morph::{MORPH_FRAMES, height_m};
 use crate::frame::Program;
 use crate::frame::tiles::{Demand, Ground};
-use crate::geo::{Camera, Projection, TileId, Viewport, world_per_metre};
+use crate::geo::{Aim, Camera, Projection, TileId, Viewport, world_per_metre};
 use crate::pipeline::SourceId;
 use crate::scene::Source;
 
@@ -65,6 +65,43 @@ impl Footing {
     }
 }
 
+/// How much of the true heights shows at a camera's zoom, and at its pitch too.
+fn scales(program: &Program, camera: &Camera, demand: &Demand<'_>) -> [f64; 2] {
+    // No heights from so far that mountains are a few pixels high or the source has no level for
+    // it, nor from straight above.
+    let ease = |t: f64| t.clamp(0.0, 1.0).powi(2) * (3.0 - 2.0 * t.clamp(0.0, 1.0));
+    let widest =
+        program.elevation.and_then(|source| demand.info(source)).map_or(0, |info| info.min_zoom);
+    let first_zoom = f64::from(widest.saturating_sub(Source::MAX_UNDERZOOM).max(7));
+    let scale = program.scene.terrain.as_ref().map_or(0.0, |terrain| terrain.altitude_scale)
+        * ease(camera.zoom - first_zoom);
+    [scale, scale * ease(camera.pitch / 20.0)]
+}
+
+/// The elevation tile that a camera goes by at a position, and whether a better one is on its way.
+fn ground_at(
+    source: SourceId,
+    camera: &Camera,
+    at: DVec2,
+    demand: &mut Demand<'_>,
+) -> (Option<Ground>, bool) {
+    demand.ground(source, TileId::containing(at, TileId::MAX_ZOOM), camera.zoom as u8)
+}
+
+/// The height in world units that a camera would give the ground, unless that is still on its way.
+pub(in crate::frame) fn ground_z(
+    program: &Program,
+    camera: &Camera,
+    at: DVec2,
+    demand: &mut Demand<'_>,
+) -> Option<f64> {
+    let [_, relief] = scales(program, camera, demand);
+    let Some(source) = program.elevation.filter(|_| relief > 0.0) else { return Some(0.0) };
+    let (ground, is_coming) = ground_at(source, camera, at, demand);
+    let metres = ground.map(|ground| height_m(&ground, at, 1)).or((!is_coming).then_some(0.0))?;
+    Some(metres * relief * world_per_metre(camera.center.lat))
+}
+
 /// A camera on the ground, which may be flat.
 pub(in crate::frame) struct Stance {
     pub(in crate::frame) projection: Projection,
@@ -82,24 +119,15 @@ pub(in crate::frame) struct Stance {
 impl Stance {
     pub(in crate::frame) fn new(
         program: &Program,
-        camera: &Camera,
+        Aim { camera, focus }: &Aim,
         viewport: &Viewport,
         before: &Footing,
         demand: &mut Demand<'_>,
     ) -> Self {
-        // No heights from so far that mountains are a few pixels high or the source has no level
-        // for it, nor from straight above.
-        let ease = |t: f64| t.clamp(0.0, 1.0).powi(2) * (3.0 - 2.0 * t.clamp(0.0, 1.0));
-        let widest = program
-            .elevation
-            .and_then(|source| demand.info(source))
-            .map_or(0, |info| info.min_zoom);
-        let first_zoom = f64::from(widest.saturating_sub(Source::MAX_UNDERZOOM).max(7));
-        let scale = program.scene.terrain.as_ref().map_or(0.0, |terrain| terrain.altitude_scale)
-            * ease(camera.zoom - first_zoom);
+        let [scale, relief] = scales(program, camera, demand);
         let mut stance = Self {
-            projection: Projection::new(camera, viewport, 0.0),
-            relief: scale * ease(camera.pitch / 20.0),
+            projection: Projection::new(camera, viewport, 0.0).off_centre(*focus),
+            relief,
             world_per_metre: world_per_metre(camera.center.lat),
             footing: Footing::default(),
             center_m: 0.0,
@@ -110,9 +138,8 @@ impl Stance {
 
         let points = [camera.center.to_world(), stance.projection.eye().xy()];
         stance.footing = Footing(std::array::from_fn(|index| {
-            let tile = TileId::containing(points[index], widest.max(camera.zoom as u8));
             before.0[index].follow(
-                demand.ground(source, tile, tile.z),
+                ground_at(source, camera, points[index], demand),
                 points[index],
                 stance.projection.distance(),
             )
@@ -122,7 +149,8 @@ impl Stance {
         let rise =
             (under_eye_m.unwrap_or(stance.center_m) - stance.center_m) * stance.z_per_metre();
         let lift = rise + CLEARANCE * stance.projection.distance() - stance.projection.eye().z;
-        stance.projection = Projection::lifted(camera, viewport, stance.center_z(), lift.max(0.0));
+        stance.projection = Projection::lifted(camera, viewport, stance.center_z(), lift.max(0.0))
+            .off_centre(*focus);
         stance
     }
 

@@ -10,6 +10,7 @@ use foldhash::HashMap;
 
 use super::entry::{Coming, Entry, Handle, Ledger, Tile, UploadForm};
 use super::feeds::Feeds;
+use super::holding::AHEAD;
 use super::pressure::Pressure;
 use super::room::Allowance;
 use crate::frame::route::Routes;
@@ -152,9 +153,11 @@ impl Cache {
     }
 
     /// Holds tiles, and requests those that are new or out of date. The lowest priority goes first.
-    pub(in crate::frame) fn hold(&mut self, tiles: &[(TileKey, f32)], pipeline: &mut Pipeline) {
+    pub(super) fn hold(&mut self, tiles: &[(TileKey, f32)], pipeline: &mut Pipeline) {
         for &(key, priority) in tiles {
             let entry = self.entries.entry(key).or_default();
+            let is_also_in_view = entry.holders > 0 && AHEAD.contains(&priority);
+            let priority = if is_also_in_view { priority.min(entry.priority) } else { priority };
             (entry.holders, entry.priority) = (entry.holders + 1, priority);
             // A request for an earlier scene that keeps failing would never make way.
             entry.coming.take_if(|coming| {
@@ -180,7 +183,7 @@ impl Cache {
     }
 
     /// Undoes one [`Cache::hold`].
-    pub(in crate::frame) fn release(&mut self, tiles: &[(TileKey, f32)]) {
+    pub(super) fn release(&mut self, tiles: &[(TileKey, f32)]) {
         self.releases += 1;
         for (key, _) in tiles {
             let Some(entry) = self.entries.get_mut(key) else { continue };

@@ -9,6 +9,7 @@ use foldhash::HashMap;
 
 use super::cache::Cache;
 use super::entry::{Data, Handle, Tile};
+use super::holding::Wants;
 use crate::frame::program::Pass;
 use crate::frame::route::Routes;
 use crate::geo::TileId;
@@ -98,10 +99,11 @@ impl<'a> Demand<'a> {
     }
 
     /// The tiles to hold, and how many of those that were wanted are there.
-    pub(in crate::frame) fn finish(self) -> (Vec<(TileKey, f32)>, Readiness) {
+    pub(in crate::frame) fn finish(self) -> Wants {
         let is_bare = self.readiness == Readiness::Stalled
             && self.held.keys().all(|&key| self.drawable(key).is_none());
-        (self.held.into_iter().collect(), if is_bare { Readiness::Waiting } else { self.readiness })
+        let readiness = if is_bare { Readiness::Waiting } else { self.readiness };
+        Wants { tiles: self.held.into_iter().collect(), readiness }
     }
 
     /// How many times as far away as it is distant ground counts, when its level is chosen.

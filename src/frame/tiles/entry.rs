@@ -166,6 +166,11 @@ impl Entry {
         if let Some(Coming::Uploading { tile, .. }) = &self.coming { Some(tile) } else { None }
     }
 
+    /// That of its newest tile.
+    pub(super) fn weight(&self) -> Weight {
+        self.uploading().or(self.ready.as_ref()).map_or_else(Weight::default, |tile| tile.weight)
+    }
+
     pub(super) fn ticket(&self) -> Option<&Ticket> {
         if let Some(Coming::Requested { ticket, .. }) = &self.coming { Some(ticket) } else { None }
     }

@@ -4,6 +4,7 @@ mod cache;
 mod demand;
 mod entry;
 mod feeds;
+mod holding;
 mod pressure;
 mod room;
 
@@ -11,4 +12,5 @@ pub use cache::{Cache, TileCounts, Upload};
 pub use demand::Readiness;
 pub(super) use demand::{Demand, Ground, Piece};
 pub use entry::{Handle, UploadForm, Weight};
+pub(super) use holding::{Holding, Wants};
 pub use room::Allowance;

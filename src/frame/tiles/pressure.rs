@@ -6,7 +6,7 @@
 const LAST_STEP: usize = 12;
 /// The share of the tiles' memory that those in view may take. The rest is for those that take
 /// over from them.
-const FULL: f64 = 0.75;
+pub(super) const FULL: f64 = 0.75;
 /// A step is undone when its tiles have shrunk to this share of what they were at first,
 const SHRUNK: f64 = 0.6;
 /// or after so many more tiles, by when the views are somewhere else.

@@ -3,6 +3,8 @@
 
 use super::cache::Cache;
 use super::entry::{Coming, Data, Entry, Handle, Weight};
+use super::holding::AHEAD;
+use super::pressure::FULL;
 use crate::pipeline::TileKey;
 
 /// The memory that tiles may take.
@@ -47,18 +49,32 @@ impl Cache {
         self.routes.trim();
     }
 
+    /// Whether the tiles that are held take more than a share of what they can without growing the
+    /// cache or coarsening the map.
+    pub(in crate::frame) fn holds_more_than(&self, share: f64) -> bool {
+        let Allowance { most, cache_bytes } = self.allowance;
+        let exceeds = |weight: Weight| {
+            weight.bytes() as f64 > share * cache_bytes as f64
+                || weight.share_of(most) > share * FULL
+        };
+        let held = || {
+            let mut held = Weight::default();
+            self.entries.values().filter(|it| it.holders > 0).for_each(|it| held += it.weight());
+            held
+        };
+        self.coarsening() > 0 || exceeds(self.ledger.weight) && exceeds(held())
+    }
+
     /// Makes the views a step coarser or finer, if what they want calls for that.
     pub fn weigh(&mut self) {
         if !self.pressure.heeds(self.ledger.weight.share_of(self.allowance.most)) {
             return;
         }
         let (mut wanted, mut are_all_there, before) = (Weight::default(), true, self.coarsening());
-        // The last priority is that of stand-ins, which go when their tile comes.
-        for entry in self.entries.values().filter(|it| it.holders > 0 && it.priority < f32::MAX) {
-            wanted += entry
-                .uploading()
-                .or(entry.ready.as_ref())
-                .map_or_else(Weight::default, |it| it.weight);
+        // Tiles ahead make way by themselves, and stand-ins, which come last, go when theirs comes.
+        for entry in self.entries.values().filter(|it| it.holders > 0 && it.priority < AHEAD.start)
+        {
+            wanted += entry.weight();
             are_all_there &= entry.coming.is_none();
         }
         let load = wanted.share_of(self.allowance.most);

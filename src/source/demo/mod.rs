@@ -17,11 +17,18 @@ use std::sync::{Arc, Mutex, OnceLock, Weak};
 use self::features::Features;
 use self::relief::Relief;
 use super::{Compression, Container, Content, SourceError, SourceInfo, locked};
-use crate::geo::TileId;
+use crate::geo::{LonLat, TileId};
 
 const HOME: TileId = TileId::new(10, 426, 364);
 /// The width of [`HOME`] at its latitude.
 const SIZE_M: f32 = 27_200.0;
+
+/// The pass road, from the valley's floor over the saddle.
+pub fn pass_road() -> impl Iterator<Item = LonLat> {
+    let to_world =
+        |at: glam::Vec2| HOME.bounds().min + ((at / SIZE_M).as_dvec2() + 0.5) * HOME.size();
+    settlement::pass_road().into_iter().map(to_world).map(LonLat::from_world)
+}
 
 #[derive(Default)]
 struct World {

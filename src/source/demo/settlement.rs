@@ -57,7 +57,7 @@ fn main_road_across_m(north_m: f32) -> f32 {
         + 370.0 * (-((north_m - LAKE_NORTH_M) / 950.0).powi(4)).exp()
 }
 
-fn pass_road() -> Vec<Vec2> {
+pub(super) fn pass_road() -> Vec<Vec2> {
     let start_m = PASS_NORTH_M - 620.0;
     let mut corners =
         vec![place(main_road_across_m(start_m), start_m), place(430.0, start_m + 120.0)];

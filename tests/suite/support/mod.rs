@@ -1,5 +1,6 @@
 //! What the tests share.
 
+pub mod car;
 pub mod data;
 pub mod gpu;
 pub mod hills;

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use glam::DVec2;
-use hairpin::{Color, Device, Length, LonLat, Pose, Route, Scene, Track, Viewport};
+use hairpin::{Color, Device, Fix, Length, LonLat, Pose, Route, Scene, Track, Viewport};
 
 use super::gpu::Map;
 use super::world::{HOME, within};
@@ -55,7 +55,10 @@ impl Map {
     }
 
     pub fn park(&mut self, pose: Pose) {
-        self.host.engine().set_puck(Some(pose)).unwrap();
+        let engine = self.host.engine();
+        let fix = Fix::new(engine.time(), pose.position, 0.0);
+        engine.clear_position();
+        engine.set_position(Fix { heading: Some(pose.heading), ..fix }).unwrap();
     }
 
     /// Where a position of the ground is in the picture.
