@@ -181,7 +181,8 @@ impl<'a> Demand<'a> {
         z: u8,
     ) -> (Option<Ground>, bool) {
         let Some(info) = self.info(source) else { return (None, self.cache.feeds.is_due(source)) };
-        let tile = region.ancestor(z.clamp(info.min_zoom, info.max_zoom));
+        let z = z.min(info.max_zoom).saturating_sub(self.cache.pressure.levels_at(0.0));
+        let tile = region.ancestor(z.max(info.min_zoom));
         // Heights decide which other tiles are visible, so they come first, from the top down.
         let (best, awaited) = self.want(TileKey { source, tile }, 0, f32::from(tile.z) - 100.0);
         (best.and_then(|(tile, data)| ground(tile, data)), awaited.is_some())
