@@ -85,7 +85,7 @@ impl Budget {
         let fixed = SLACK_BYTES + shared + px * (scratch_bytes_per_px + 4 * layers);
         let spare = (settings.gpu_bytes - headroom_bytes as usize).saturating_sub(fixed);
         let has_terrain = scene.themes.values().chain([scene]).any(|look| look.terrain.is_some());
-        let drapes = if has_terrain { spare / 5 * 3 } else { 0 };
+        let drapes = if has_terrain { spare / 2 } else { 0 };
 
         let remote = scene.sources.values().filter(|it| it.is_remote() && it.encoding.is_some());
         let cpu_bytes = Self::spare_cpu_bytes(settings) - Self::finished_bytes(settings);

@@ -1,12 +1,14 @@
 //! How much coarser than they should be tiles are, so that those in view fit the memory caps.
 //!
-//! An odd step takes the far half of each view one level up, and an even step the near half too.
+//! An odd step takes the ground beyond a view's centre one level up, and an even step the ground
+//! before it too. A coarser tile is no smaller, so this saves only where it takes the place of
+//! several. Far away it does not, and there the third step and those after it draw less far instead.
 
 /// Six levels, which is a four-thousandth of the ground to a tile.
 const LAST_STEP: usize = 12;
 /// The share of the tiles' memory that those in view may take. The rest is for those that take
 /// over from them.
-pub(super) const FULL: f64 = 0.75;
+pub(super) const FULL: f64 = 0.85;
 /// A step is undone when its tiles have shrunk to this share of what they were at first,
 const SHRUNK: f64 = 0.6;
 /// or after so many more tiles, by when the views are somewhere else.
@@ -25,9 +27,12 @@ impl Pressure {
         self.steps() == LAST_STEP
     }
 
-    /// How many levels up to go for ground at a depth, where the view's centre is at 1.
-    pub(super) fn levels_at(&self, depth: f32) -> u8 {
-        ((self.steps() + usize::from(depth > 1.0)) / 2) as u8
+    /// How many levels up to go for ground at a depth, where the view's centre is at 1. `None` if
+    /// it is too far away to be drawn.
+    pub(super) fn levels_at(&self, depth: f32) -> Option<u8> {
+        let (steps, spared) = (self.steps(), depth.max(1.0).log2() as usize);
+        let levels = ((steps + usize::from(depth > 1.0)) / 2).saturating_sub(spared);
+        (steps < 3 || depth * (steps as f32) < 24.0).then_some(levels as u8)
     }
 
     /// Whether tiles that take this share of their memory could change anything.
@@ -62,7 +67,7 @@ mod tests {
     fn a_step_that_brought_relief_stays_until_the_view_gets_lighter() {
         let mut pressure = Pressure::default();
         pressure.follow(0.9, None);
-        assert_eq!([0.5, 2.0].map(|depth| pressure.levels_at(depth)), [0, 1]);
+        assert_eq!([0.5, 1.5, 9.0].map(|depth| pressure.levels_at(depth)), [0, 1, 0].map(Some));
         for _ in 0..100 {
             pressure.follow(0.2, Some(10));
             assert_eq!(pressure.steps(), 1);
