@@ -15,7 +15,7 @@ use super::context::lock;
 use super::{Buffer, Context, GpuError};
 
 /// A span of more than a quarter of this gets a block of its own size, so little is left over.
-const BLOCK_BYTES: usize = 2 << 20;
+const BLOCK_BYTES: usize = 1 << 20;
 /// The coarsest alignment that a device may ask of any offset.
 const ALIGNMENT: usize = 256;
 

@@ -138,9 +138,10 @@ impl Backend {
     }
 
     /// Copies a part of a tile into mapped memory. Returns false if the cap leaves no room for it.
-    pub fn upload(&mut self, upload: Upload<'_>) -> Result<bool, GpuError> {
+    /// One that is urgent may take half of the headroom.
+    pub fn upload(&mut self, upload: Upload<'_>, is_urgent: bool) -> Result<bool, GpuError> {
         let GpuLimits { cap_bytes, headroom_bytes, .. } = self.limits;
-        self.context.set_cap(cap_bytes - headroom_bytes);
+        self.context.set_cap(cap_bytes - (headroom_bytes >> u8::from(is_urgent)));
         let uploaded = self.resident.upload(upload, &mut self.arena);
         self.context.set_cap(cap_bytes);
         match uploaded {

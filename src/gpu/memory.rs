@@ -10,7 +10,7 @@ use super::context::BLOCK_BYTES;
 use super::{Context, During, GpuError, Owned};
 
 /// From this size on, a buffer or an image has memory of its own, which goes back with it.
-const OWN_MEMORY_BYTES: u64 = BLOCK_BYTES / 8;
+const OWN_MEMORY_BYTES: u64 = BLOCK_BYTES / 32;
 
 /// An allocation that retires when it is dropped. Its name shows in reports of leaks.
 struct Memory {

@@ -18,7 +18,7 @@ const CACHES_BYTES: usize = 12 * MIB;
 /// The answers that an elevation source on a server keeps for its neighbours.
 const REMOTE_ELEVATION_BYTES: usize = 24 * MIB;
 /// The blocks of GPU memory that are never full, and the glyph atlas before it is made.
-const SLACK_BYTES: usize = 8 * MIB;
+const SLACK_BYTES: usize = 10 * MIB;
 const ATLAS_BYTES: usize = 4 * MIB;
 const FEWEST_DRAPES: usize = 8;
 

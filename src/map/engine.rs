@@ -184,7 +184,10 @@ impl Engine {
         let budget = self.settings.upload_bytes_per_frame;
         let has_route_news = self.cache.routes.has_uploads();
         let of_route = self.cache.routes.upload(budget, |upload| backend.upload_route(upload))?;
-        let (of_tiles, had_room) = self.cache.upload(budget - of_route, |it| backend.upload(it))?;
+        // Coarser tiles must get in before the finer ones that stand in for them can go.
+        let is_urgent = self.cache.coarsening() > 0;
+        let (of_tiles, had_room) =
+            self.cache.upload(budget - of_route, |it| backend.upload(it, is_urgent))?;
         let (uploaded, has_news) =
             (of_route + of_tiles, has_route_news || of_tiles > 0 || !had_room);
         self.awaits_frames = !had_room && backend.awaits_frames();

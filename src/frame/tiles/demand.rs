@@ -136,9 +136,9 @@ impl<'a> Demand<'a> {
             return;
         };
         if let Some(levels) = self.cache.pressure.levels_at(priority) {
-        let z = z.min(info.max_zoom).saturating_sub(levels).max(info.min_zoom);
-        self.fill(source, info, region, z, priority, pieces);
-}
+            let z = z.min(info.max_zoom).saturating_sub(levels).max(info.min_zoom);
+            self.fill(source, info, region, z, priority, pieces);
+        }
     }
 
     fn fill(
@@ -183,7 +183,8 @@ impl<'a> Demand<'a> {
         z: u8,
     ) -> (Option<Ground>, bool) {
         let Some(info) = self.info(source) else { return (None, self.cache.feeds.is_due(source)) };
-        let z = z.min(info.max_zoom).saturating_sub(self.cache.pressure.levels_at(0.0).unwrap_or(0));
+        let z =
+            z.min(info.max_zoom).saturating_sub(self.cache.pressure.levels_at(0.0).unwrap_or(0));
         let tile = region.ancestor(z.max(info.min_zoom));
         // Heights decide which other tiles are visible, so they come first, from the top down.
         let (best, awaited) = self.want(TileKey { source, tile }, 0, f32::from(tile.z) - 100.0);
