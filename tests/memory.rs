@@ -1,15 +1,118 @@
-//! What decoding reserves. It counts every allocation of the process, so it has one to itself.
+//! What the engine takes and gives back. These count every allocation and thread of the process, so
+//! they have one to themselves, and take turns.
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
 
 use hairpin::stage::{DecodeStage, LayerChoice};
+use hairpin::{Camera, Device, Engine, LonLat, Offscreen, Scene, Settings, Viewport};
+
+#[allow(dead_code)]
+#[path = "suite/support/data.rs"]
+mod data;
 
 #[global_allocator]
 static ALLOCATOR: peak_alloc::PeakAlloc = peak_alloc::PeakAlloc;
 
+fn turn() -> MutexGuard<'static, ()> {
+    static TURN: Mutex<()> = Mutex::new(());
+    let turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
+    ALLOCATOR.reset_peak_usage();
+    turn
+}
+
+/// A line of `/proc/…/status`, as a number.
+fn status(folder: &std::path::Path, key: &str) -> u64 {
+    let text = std::fs::read_to_string(folder.join("status")).unwrap();
+    let line = text.lines().find_map(|line| line.strip_prefix(key)).unwrap();
+    line.split_whitespace().next().unwrap().parse().unwrap()
+}
+
+/// How often each of the engine's threads has gone to sleep.
+fn sleeps() -> Vec<u64> {
+    let threads = std::fs::read_dir("/proc/self/task").unwrap().map(|it| it.unwrap().path());
+    let is_ours = |thread: &std::path::PathBuf| {
+        std::fs::read_to_string(thread.join("comm")).is_ok_and(|name| name.starts_with("hairpin-"))
+    };
+    threads.filter(is_ours).map(|thread| status(&thread, "voluntary_ctxt_switches:")).collect()
+}
+
+fn town(device: &std::sync::Arc<Device>) -> (Offscreen, hairpin::ViewId) {
+    let mut engine = Engine::new(Scene::demo().unwrap(), Settings::default()).unwrap();
+    let camera =
+        Camera { center: LonLat::new(-30.057, 45.951), zoom: 15.0, pitch: 30.0, bearing: 0.0 };
+    let view = engine.add_view(Viewport::new(64, 64), camera).unwrap();
+    let mut host = Offscreen::new(engine, device.clone()).unwrap();
+    assert!(host.render(view).unwrap().report.drawn.grids > 0);
+    (host, view)
+}
+
+#[test]
+fn a_hundred_engines_come_and_go_and_leave_nothing_behind() {
+    let (_turn, device) = (turn(), Device::open(None).unwrap());
+    let after = |cycles| {
+        (0..cycles).for_each(|_| drop(town(&device)));
+        let files = std::fs::read_dir("/proc/self/fd").unwrap().count();
+        (ALLOCATOR.current_usage(), status("/proc/self".as_ref(), "VmRSS:"), files)
+    };
+    let ((heap, resident_kb, files), end) = (after(5), after(100));
+    println!("{heap} B, {resident_kb} kB, {files} files; then {end:?}");
+    assert!(end.0 < heap + 20_000 && end.1 < resident_kb + 30_000 && end.2 == files);
+    assert!(sleeps().is_empty());
+}
+
+#[test]
+fn the_threads_of_an_idle_map_sleep() {
+    let (_turn, device) = (turn(), Device::open(None).unwrap());
+    let (mut host, view) = town(&device);
+    assert!(!host.engine().needs_frame(view).unwrap());
+    // Workers wake once more, to give back their scratch memory.
+    let mut counts = std::iter::repeat_with(|| {
+        std::thread::sleep(Duration::from_millis(1500));
+        sleeps()
+    });
+    let mut last = Vec::new();
+    assert!(counts.by_ref().take(10).any(|now| std::mem::replace(&mut last, now) == last));
+    assert!(last.len() >= 2);
+}
+
+#[test]
+#[cfg_attr(not(test_data), ignore = "needs HAIRPIN_TEST_DATA")]
+fn the_clusters_cpu_cap_holds_in_a_city_and_on_terrain() {
+    let (_turn, device) = (turn(), Device::open(None).unwrap());
+    for (scene, path) in [("san-francisco", "san-francisco"), ("chamonix-terrain", "chamonix")] {
+        let scene = Scene::load(data::path(&format!("scenes/{scene}.json"))).unwrap();
+        let settings =
+            Settings::load(concat!(env!("CARGO_MANIFEST_DIR"), "/profiles/cluster.toml")).unwrap();
+        let (cap, before, cameras) =
+            (settings.cpu_bytes, ALLOCATOR.current_usage(), data::cameras(path));
+        ALLOCATOR.reset_peak_usage();
+        let mut engine = Engine::new(scene, settings).unwrap();
+        let view = engine.add_view(Viewport::new(1280, 480), cameras[0]).unwrap();
+        // A host that is slow to attach must not let finished tiles pile up.
+        for _ in 0..100 {
+            engine.update(view).unwrap();
+            std::thread::sleep(Duration::from_millis(10));
+        }
+        let mut host = Offscreen::new(engine, device.clone()).unwrap();
+        for camera in cameras.into_iter().step_by(8) {
+            host.engine().set_camera(view, camera).unwrap();
+            assert!(host.render(view).unwrap().report.is_complete);
+        }
+        println!(
+            "peak: {} of {cap} bytes, {:?}",
+            ALLOCATOR.peak_usage() - before,
+            host.engine().stats()
+        );
+        assert!(ALLOCATOR.peak_usage() - before < cap);
+    }
+}
+
 #[test]
 #[cfg_attr(not(test_data), ignore = "needs HAIRPIN_TEST_DATA")]
 fn a_tile_of_many_parts_decodes_within_32_mb() {
-    let root = std::env::var("HAIRPIN_TEST_DATA").unwrap();
-    let bytes = std::fs::read(format!("{root}/samples/many-parts-11-328-791.mvt")).unwrap();
+    let _turn = turn();
+    let bytes = std::fs::read(data::path("samples/many-parts-11-328-791.mvt")).unwrap();
     let tile = DecodeStage::default().vector(&bytes, None, LayerChoice::All).unwrap();
     let most_parts = tile.layers.iter().flat_map(|layer| {
         (0..layer.ids.len() as u32).map(|feature| layer.geometry.part_numbers(feature).len())

@@ -59,12 +59,34 @@ impl Offscreen {
 
     /// Draws one complete frame: blocks until the view has all its tiles and the device is done.
     pub fn render(&mut self, view: ViewId) -> Result<Picture<'_>, Error> {
-        self.engine.load(view)?;
-        self.render_now(view)
+        // Under a tight memory cap, a frame can free memory or change which tiles are wanted.
+        const MORE_FRAMES: usize = 3;
+        let mut settled = || self.engine.load(view).and_then(|()| self.frame(view));
+        let mut report = settled()?;
+        for _ in 0..MORE_FRAMES {
+            if !report.is_complete {
+                report = settled()?;
+            }
+        }
+        self.picture(view, report)
     }
 
     /// Draws a frame with the tiles that are there, and blocks until the device is done.
     pub fn render_now(&mut self, view: ViewId) -> Result<Picture<'_>, Error> {
+        let report = self.frame(view)?;
+        self.picture(view, report)
+    }
+
+    fn picture(&mut self, view: ViewId, report: FrameReport) -> Result<Picture<'_>, Error> {
+        let bytes = self.target.as_mut().map(|(_, buffer)| buffer.bytes_mut());
+        Ok(Picture::new(
+            self.engine.viewport(view)?.size_in_device_px(),
+            bytes.unwrap_or_default(),
+            report,
+        ))
+    }
+
+    fn frame(&mut self, view: ViewId) -> Result<FrameReport, Error> {
         let size_px = self.engine.viewport(view)?.size_in_device_px();
         self.context.collect(self.frames);
         self.frames += 1;
@@ -75,8 +97,8 @@ impl Offscreen {
         let report = self.draw(view, &image, &buffer);
         // SAFETY: the frame has been waited for, or was never submitted.
         self.engine.collect(unsafe { Completed::new(self.frames) });
-        let (_, buffer) = self.target.insert((image, buffer));
-        Ok(Picture::new(size_px, buffer.bytes_mut(), report?))
+        self.target = Some((image, buffer));
+        report
     }
 
     fn new_target(&self, size_px: [u32; 2]) -> Result<(Image, Buffer), GpuError> {

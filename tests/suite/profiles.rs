@@ -119,14 +119,14 @@ fn fly_under(cap_mb: usize, scene: &str, path: &str, every: usize) -> u32 {
 #[test]
 #[cfg_attr(not(test_data), ignore = "needs HAIRPIN_TEST_DATA")]
 fn a_cap_of_96_mb_holds_along_the_san_francisco_path() {
-    dbg!(fly_under(96, "san-francisco", "san-francisco", 4));
+    assert_eq!(fly_under(96, "san-francisco", "san-francisco", 4), 0);
 }
 
 #[test]
 #[cfg_attr(not(test_data), ignore = "needs HAIRPIN_TEST_DATA")]
-fn under_the_least_cap_a_city_and_a_terrain_get_coarser_and_go_on() {
-    assert!(dbg!(fly_under(48, "san-francisco", "san-francisco", 13)) > 0);
-    dbg!(fly_under(48, "chamonix-terrain", "chamonix", 13));
+fn under_a_tight_cap_a_city_and_a_terrain_get_coarser_and_go_on() {
+    assert!((1..=4).contains(&dbg!(fly_under(56, "san-francisco", "san-francisco", 13))));
+    assert!((1..=4).contains(&dbg!(fly_under(96, "chamonix-terrain", "chamonix", 13))));
 }
 
 #[test]
