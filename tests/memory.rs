@@ -5,7 +5,8 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use hairpin::stage::{DecodeStage, LayerChoice};
-use hairpin::{Camera, Device, Engine, LonLat, Offscreen, Scene, Settings, Viewport};
+use hairpin::{Camera, Device, Engine, Length, Marker, Offscreen, Renderer, Scene, Settings};
+use hairpin::{Source, Stroke, Viewport};
 
 #[allow(dead_code)]
 #[path = "suite/support/data.rs"]
@@ -37,34 +38,39 @@ fn sleeps() -> Vec<u64> {
     threads.filter(is_ours).map(|thread| status(&thread, "voluntary_ctxt_switches:")).collect()
 }
 
-fn town(device: &std::sync::Arc<Device>) -> (Offscreen, hairpin::ViewId) {
-    let mut engine = Engine::new(Scene::demo().unwrap(), Settings::default()).unwrap();
-    let camera =
-        Camera { center: LonLat::new(-30.057, 45.951), zoom: 15.0, pitch: 30.0, bearing: 0.0 };
+fn small_map(device: &std::sync::Arc<Device>) -> (Offscreen, hairpin::ViewId) {
+    let road = r#"{"type": "LineString", "coordinates": [[-1, -1], [0, 0], [1, -1]]}"#;
+    let stroke = Renderer::stroke("road", "", Stroke::new(Length::Pixels(4.0)));
+    let scene = Scene::new().source("road", Source::geojson(road)).renderer(stroke);
+    let mut engine = Engine::new(scene, Settings::default()).unwrap();
+    let camera = Camera { zoom: 8.0, pitch: 30.0, ..Camera::default() };
+    engine.add_marker(Marker::new(camera.center).text("Here")).unwrap();
     let view = engine.add_view(Viewport::new(64, 64), camera).unwrap();
     let mut host = Offscreen::new(engine, device.clone()).unwrap();
-    assert!(host.render(view).unwrap().report.drawn.grids > 0);
+    assert!(host.render(view).unwrap().pixels.iter().any(|pixel| pixel[3] == 255));
     (host, view)
 }
 
+/// The validation layer names every Vulkan object and allocation that outlives the engines.
 #[test]
 fn a_hundred_engines_come_and_go_and_leave_nothing_behind() {
-    let (_turn, device) = (turn(), Device::open(None).unwrap());
+    let (_turn, log) = (turn(), hairpin::ValidationLog::default());
+    let device = Device::open(Some(&log)).unwrap();
     let after = |cycles| {
-        (0..cycles).for_each(|_| drop(town(&device)));
-        let files = std::fs::read_dir("/proc/self/fd").unwrap().count();
-        (ALLOCATOR.current_usage(), status("/proc/self".as_ref(), "VmRSS:"), files)
+        (0..cycles).for_each(|_| drop(small_map(&device)));
+        (ALLOCATOR.current_usage(), std::fs::read_dir("/proc/self/fd").unwrap().count())
     };
-    let ((heap, resident_kb, files), end) = (after(5), after(100));
-    println!("{heap} B, {resident_kb} kB, {files} files; then {end:?}");
-    assert!(end.0 < heap + 20_000 && end.1 < resident_kb + 30_000 && end.2 == files);
-    assert!(sleeps().is_empty());
+    let (start, end) = (after(1), after(100));
+    // The test harness may allocate a little meanwhile.
+    assert!(end.0 < start.0 + 2000 && end.1 == start.1, "{start:?}, then {end:?}");
+    drop(device);
+    assert!(sleeps().is_empty() && log.messages().is_empty(), "{:?}", log.messages());
 }
 
 #[test]
 fn the_threads_of_an_idle_map_sleep() {
     let (_turn, device) = (turn(), Device::open(None).unwrap());
-    let (mut host, view) = town(&device);
+    let (mut host, view) = small_map(&device);
     assert!(!host.engine().needs_frame(view).unwrap());
     // Workers wake once more, to give back their scratch memory.
     let mut counts = std::iter::repeat_with(|| {
