@@ -91,6 +91,16 @@ typedef enum {
     HAIRPIN_TARGET_PRESENT = 3,
 } hairpin_target_use;
 
+// How bad traffic is. Each has a colour in the scene.
+typedef enum {
+    // Slower than usual.
+    HAIRPIN_CONGESTION_SLOW = 0,
+    // Stop and go.
+    HAIRPIN_CONGESTION_HEAVY = 1,
+    // At a standstill, or closed.
+    HAIRPIN_CONGESTION_BLOCKED = 2,
+} hairpin_congestion;
+
 // A part of a box.
 typedef enum {
     HAIRPIN_SIDE_CENTER = 0,
@@ -144,6 +154,10 @@ typedef struct hairpin_network hairpin_network;
 
 // What a pick found, topmost first. Any thread may use it.
 typedef struct hairpin_picks hairpin_picks;
+
+// A way over the ground, with its traffic, alternatives, manoeuvres and waypoints. An engine takes
+// a copy, so changes show only after `hairpin_engine_set_route`. One thread may use it at a time.
+typedef struct hairpin_route hairpin_route;
 
 // A scene file and changes to it. An engine takes a copy, so changes show only after
 // `hairpin_engine_update_scene`. One thread may use it at a time.
@@ -394,6 +408,83 @@ typedef struct {
     // Down.
     double y;
 } hairpin_point;
+
+// How a view follows the car. Start from `hairpin_follow_init`.
+typedef struct {
+    // The size of this struct.
+    size_t struct_size;
+    // Whether the way that the car is going is up in the picture.
+    bool is_heading_up;
+    // If not, the compass direction that is: 0 for north.
+    double bearing;
+    // Degrees away from looking straight down. It gets less where a ridge would hide the car.
+    double pitch;
+    // The zoom while the car stands.
+    double slow_zoom;
+    // The zoom from 120 km/h on.
+    double fast_zoom;
+} hairpin_follow;
+
+// How a view shows the whole route. Start from `hairpin_overview_init`.
+typedef struct {
+    // The size of this struct.
+    size_t struct_size;
+    // Degrees away from looking straight down.
+    double pitch;
+    // The compass direction that is up in the picture.
+    double bearing;
+    // The logical pixels that stay free inside the view's padding, on every side.
+    double margin_px;
+    // The closest that it comes to a short route.
+    double max_zoom;
+} hairpin_overview;
+
+// How much of each edge of a view the host's widgets cover, in logical pixels.
+typedef struct {
+    double left;
+    double top;
+    double right;
+    double bottom;
+} hairpin_padding;
+
+// A stretch of a route on which traffic does not flow freely.
+typedef struct {
+    // Where it starts, in ground metres along the route.
+    double start_m;
+    // Where it ends.
+    double end_m;
+    // How bad it is.
+    hairpin_congestion congestion;
+} hairpin_traffic_span;
+
+// Where something is, and which way it faces.
+typedef struct {
+    // Where it is.
+    hairpin_lon_lat position;
+    // In degrees clockwise from north.
+    double heading;
+} hairpin_pose;
+
+// Where the car was at some time, and how it moved.
+typedef struct {
+    // The size of this struct.
+    size_t struct_size;
+    // When it was measured, on the engine's clock.
+    double time_s;
+    // Where the car was.
+    hairpin_lon_lat position;
+    // In metres a second, and negative in reverse.
+    double speed_m_s;
+    // Without a heading, the car faces the way that it has come since the fix before.
+    bool has_heading;
+    // In degrees clockwise from north.
+    double heading;
+    // With progress and a route, the car is shown on the route and facing along it. Leave it out
+    // while the car is off the route.
+    bool has_progress;
+    // In ground metres along the engine's route.
+    double progress_m;
+} hairpin_fix;
 
 // An image, words or both, which stand upright on the ground and keep their size. Start from
 // `hairpin_marker_init`. Lengths are in logical pixels.
@@ -666,16 +757,6 @@ hairpin_status hairpin_view_set_viewport(hairpin_engine *engine,
                                          hairpin_view_id view,
                                          hairpin_viewport viewport);
 
-// Where a view looks.
-hairpin_status hairpin_view_get_camera(hairpin_engine *engine,
-                                       hairpin_view_id view,
-                                       hairpin_camera *out);
-
-// Moves a view's camera at once.
-hairpin_status hairpin_view_set_camera(hairpin_engine *engine,
-                                       hairpin_view_id view,
-                                       const hairpin_camera *camera);
-
 // Fades a view to one of the scene's themes, such as `day` or `night`. Nothing is decoded or
 // tessellated. The view keeps the theme in later scenes that have one of that name.
 hairpin_status hairpin_view_set_theme(hairpin_engine *engine,
@@ -726,6 +807,9 @@ hairpin_status hairpin_view_record(hairpin_engine *engine,
 // Sets the time of the calls and frames that follow, in seconds on any clock of the host's. All
 // that moves or fades goes by it. Until the first call, the engine reads the system's.
 hairpin_status hairpin_engine_set_time(hairpin_engine *engine, double time_s);
+
+// The time on that clock, which fixes are stamped with.
+hairpin_status hairpin_engine_get_time(hairpin_engine *engine, double *out);
 
 // Sets or, with null, removes the wake callback. When this returns, the one before is no longer
 // running.
@@ -788,6 +872,143 @@ hairpin_status hairpin_gestures_apply(hairpin_gestures *gestures,
                                       hairpin_engine *engine,
                                       hairpin_view_id view,
                                       double time_s);
+
+// Where a view looks. While it moves by itself, that is as of its last frame.
+hairpin_status hairpin_view_get_camera(hairpin_engine *engine,
+                                       hairpin_view_id view,
+                                       hairpin_camera *out);
+
+// Moves a view's camera at once. Like each of the calls that move it, this ends whatever the
+// camera was doing, such as following the car.
+hairpin_status hairpin_view_set_camera(hairpin_engine *engine,
+                                       hairpin_view_id view,
+                                       const hairpin_camera *camera);
+
+// Pans, zooms and turns to a camera, over a time that starts with the view's next frame.
+hairpin_status hairpin_view_ease_to(hairpin_engine *engine,
+                                    hairpin_view_id view,
+                                    const hairpin_camera *camera,
+                                    double duration_s);
+
+// The same, but zooming out on the way, as far as the distance calls for.
+hairpin_status hairpin_view_fly_to(hairpin_engine *engine,
+                                   hairpin_view_id view,
+                                   const hairpin_camera *camera,
+                                   double duration_s);
+
+// Gives the defaults: heading up, from behind and above the car.
+hairpin_status hairpin_follow_init(hairpin_follow *out, size_t struct_size);
+
+// Flies to the car, once there is a fix, and keeps it at the view's focal point. The view looks
+// over ridges that would hide it, and loads the tiles of the route ahead. `follow` may be null.
+hairpin_status hairpin_view_follow(hairpin_engine *engine,
+                                   hairpin_view_id view,
+                                   const hairpin_follow *follow,
+                                   double duration_s);
+
+// Whether a view still follows the car.
+hairpin_status hairpin_view_is_following(hairpin_engine *engine,
+                                         hairpin_view_id view,
+                                         bool *out);
+
+// Gives the defaults: north up, from straight above.
+hairpin_status hairpin_overview_init(hairpin_overview *out, size_t struct_size);
+
+// Flies to where the whole route shows inside the view's padding, and keeps it so when the route,
+// the padding or the size changes. It fails if there is no route. `overview` may be null.
+hairpin_status hairpin_view_overview(hairpin_engine *engine,
+                                     hairpin_view_id view,
+                                     const hairpin_overview *overview,
+                                     double duration_s);
+
+// Says how much of a view the host's widgets cover. The focal point, where the camera's centre
+// appears, moves with the area that is left.
+hairpin_status hairpin_view_set_padding(hairpin_engine *engine,
+                                        hairpin_view_id view,
+                                        hairpin_padding padding,
+                                        double duration_s);
+
+// Moves the focal point within that area, from (0, 0) at its top left to (1, 1) at its bottom
+// right. At first it is in the middle.
+hairpin_status hairpin_view_set_focus(hairpin_engine *engine,
+                                      hairpin_view_id view,
+                                      double x,
+                                      double y,
+                                      double duration_s);
+
+// The route through one point or more.
+hairpin_status hairpin_route_from_points(const hairpin_lon_lat *points,
+                                         size_t count,
+                                         hairpin_route **out);
+
+// Reads GeoJSON text. Its lines are the route, in their order, and its points are waypoints.
+hairpin_status hairpin_route_from_geojson(const char *text, hairpin_route **out);
+
+// Reads GPX text: its tracks or, without any, its routes; and its waypoints.
+hairpin_status hairpin_route_from_gpx(const char *text, hairpin_route **out);
+
+// Reads an encoded polyline with 5 decimals, as Google's and OSRM's have, or 6, as Valhalla's.
+hairpin_status hairpin_route_from_polyline(const char *text,
+                                           uint8_t precision,
+                                           hairpin_route **out);
+
+// Reads a file of GeoJSON, GPX or an encoded polyline. This blocks.
+hairpin_status hairpin_route_load(const char *path, hairpin_route **out);
+
+// The pass road of `hairpin_scene_demo`.
+hairpin_status hairpin_route_demo(hairpin_route **out);
+
+// Frees a route. Engines keep their copies.
+void hairpin_route_destroy(hairpin_route *route);
+
+// Replaces the traffic. Where spans overlap, the one that starts later shows.
+hairpin_status hairpin_route_set_traffic(hairpin_route *route,
+                                         const hairpin_traffic_span *spans,
+                                         size_t count);
+
+// Replaces the other ways that the driver might take with those of up to 8 other routes.
+hairpin_status hairpin_route_set_alternatives(hairpin_route *route,
+                                              hairpin_route *const *others,
+                                              size_t count);
+
+// Replaces the manoeuvres, each so many ground metres along. An arrow follows the route through
+// each one, until it has been passed.
+hairpin_status hairpin_route_set_manoeuvres(hairpin_route *route,
+                                            const double *metres,
+                                            size_t count);
+
+// Replaces the stops, which are drawn as dots.
+hairpin_status hairpin_route_set_waypoints(hairpin_route *route,
+                                           const hairpin_lon_lat *points,
+                                           size_t count);
+
+// The length in ground metres.
+hairpin_status hairpin_route_get_length(const hairpin_route *route, double *out);
+
+// The place so many ground metres along, held at the ends.
+hairpin_status hairpin_route_get_pose(const hairpin_route *route, double metres, hairpin_pose *out);
+
+// Shows a copy of a route in all views, or with null none. A reroute or new traffic swaps in
+// whole, with no empty frame, and the progress stays.
+hairpin_status hairpin_engine_set_route(hairpin_engine *engine, const hairpin_route *route);
+
+// Says how many ground metres of the route have been travelled, where fixes do not.
+hairpin_status hairpin_engine_set_progress(hairpin_engine *engine, double metres);
+
+// Where the route is cut at the engine's time, in ground metres along it.
+hairpin_status hairpin_engine_get_progress(hairpin_engine *engine, double *out);
+
+// Says where the car is, about once a second. The puck shows from the first fix on, and moves
+// smoothly in between.
+hairpin_status hairpin_engine_set_position(hairpin_engine *engine, const hairpin_fix *fix);
+
+// Hides the puck until the next fix. Views that follow the car wait where they are.
+hairpin_status hairpin_engine_clear_position(hairpin_engine *engine);
+
+// Where the puck is at the engine's time. It is not found before the first fix.
+hairpin_status hairpin_engine_get_position(hairpin_engine *engine,
+                                           hairpin_pose *out,
+                                           bool *found);
 
 // The true height of the ground in metres. It is not found where no elevation is loaded.
 hairpin_status hairpin_view_ground_height(hairpin_engine *engine,

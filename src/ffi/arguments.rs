@@ -128,6 +128,15 @@ pub(super) unsafe fn versioned<'a, T>(pointer: *const T, name: &str) -> Result<&
     Ok(unsafe { &*pointer })
 }
 
+/// [`versioned`], where null stands for the defaults.
+pub(super) unsafe fn versioned_or_null<'a, T>(
+    pointer: *const T,
+    name: &str,
+) -> Result<Option<&'a T>> {
+    // SAFETY: the caller's promise.
+    (!pointer.is_null()).then(|| unsafe { versioned(pointer, name) }).transpose()
+}
+
 /// [`versioned`], for a struct that Hairpin fills.
 pub(super) unsafe fn versioned_mut<'a, T>(pointer: *mut T, name: &str) -> Result<&'a mut T> {
     // SAFETY: the caller's promise, and the check of the size.

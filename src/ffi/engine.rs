@@ -5,12 +5,12 @@ use std::sync::{Arc, Mutex};
 
 use ash::vk;
 
-use super::arguments::{give_bytes, required};
+use super::arguments::{give_bytes, required, versioned_or_null};
 use super::callback::Slot;
 use super::ids::Ids;
 use super::network::{hairpin_network, or_default};
 use super::scene::{built, hairpin_scene};
-use super::settings::{hairpin_settings, read_settings};
+use super::settings::hairpin_settings;
 use super::status::{Failure, Result, c_string, call, create, destroy, hairpin_status};
 use super::values::hairpin_view_id;
 use crate::{Engine, Error, MarkerId, Settings, ViewId};
@@ -71,7 +71,8 @@ pub unsafe extern "C" fn hairpin_engine_create(
             super::log::subscribe();
         }
         // SAFETY: the caller's promise.
-        let settings = unsafe { read_settings(settings) }?;
+        let settings = unsafe { versioned_or_null(settings, "settings") }?;
+        let settings = settings.map_or_else(Settings::default, |&settings| settings.into());
         let mut engine =
             Engine::new(built(scene)?, Settings { network: or_default(network), ..settings })?;
         let wake = Arc::new(Slot::<unsafe extern "C" fn(_)>::empty());

@@ -39,6 +39,12 @@ mod pace;
 
 mod gestures;
 
+mod camera;
+
+mod route;
+
+mod position;
+
 mod terrain;
 
 mod image;
@@ -50,6 +56,7 @@ mod pick;
 mod stats;
 
 pub use arguments::Text;
+pub use {camera::*, position::*, route::*};
 pub use {
     engine::*, gestures::*, image::*, log::*, marker::*, network::*, pace::*, pick::*, provider::*,
     scene::*, settings::*,

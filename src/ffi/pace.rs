@@ -21,6 +21,15 @@ pub extern "C" fn hairpin_engine_set_time(
     with_engine(engine, |state| seconds(time_s, "time_s").map(|time| state.engine.set_time(time)))
 }
 
+/// The time on that clock, which fixes are stamped with.
+#[unsafe(no_mangle)]
+pub extern "C" fn hairpin_engine_get_time(
+    engine: Option<&hairpin_engine>,
+    out: Option<&mut f64>,
+) -> hairpin_status {
+    with_engine(engine, |state| give(out, state.engine.time().as_secs_f64()))
+}
+
 /// Sets or, with null, removes the wake callback. When this returns, the one before is no longer
 /// running.
 #[unsafe(no_mangle)]

@@ -1,7 +1,7 @@
 //! How much of the machine an engine may use.
 
-use super::arguments::{Text, initialize, versioned};
-use super::status::{Result, call, hairpin_status};
+use super::arguments::{Text, initialize};
+use super::status::{call, hairpin_status};
 use crate::{Antialiasing, Settings};
 
 /// How much of the machine an engine may use. Start from `hairpin_settings_init` or `_load`.
@@ -63,15 +63,6 @@ members!(
     drapes_per_frame,
     lod_bias
 );
-
-/// The settings, or for null the defaults.
-pub(super) unsafe fn read_settings(settings: *const hairpin_settings) -> Result<Settings> {
-    if settings.is_null() {
-        return Ok(Settings::default());
-    }
-    // SAFETY: the caller's promise.
-    unsafe { versioned(settings, "settings") }.map(|&settings| settings.into())
-}
 
 /// Gives the defaults.
 #[unsafe(no_mangle)]

@@ -4,7 +4,7 @@ use std::ffi::c_void;
 
 use super::arguments::{array, finite};
 use super::status::Result;
-use crate::{Camera, Color, LonLat, Viewport};
+use crate::{Camera, Color, LonLat, Pose, Viewport};
 
 /// Names a view of the engine that made it. It is never 0, and never used again.
 pub type hairpin_view_id = u64;
@@ -20,6 +20,16 @@ pub struct hairpin_lon_lat {
     pub lon: f64,
     /// Degrees north.
     pub lat: f64,
+}
+
+/// Where something is, and which way it faces.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct hairpin_pose {
+    /// Where it is.
+    pub position: hairpin_lon_lat,
+    /// In degrees clockwise from north.
+    pub heading: f64,
 }
 
 /// A point of a view, in logical pixels from its top left.
@@ -105,6 +115,12 @@ impl hairpin_lon_lat {
 impl From<LonLat> for hairpin_lon_lat {
     fn from(LonLat { lon, lat }: LonLat) -> Self {
         Self { lon, lat }
+    }
+}
+
+impl From<Pose> for hairpin_pose {
+    fn from(Pose { position, heading }: Pose) -> Self {
+        Self { position: position.into(), heading }
     }
 }
 

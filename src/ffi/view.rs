@@ -1,6 +1,6 @@
-//! Views, and their cameras.
+//! Views.
 
-use super::arguments::{Text, array, finite, give, required, seconds};
+use super::arguments::{Text, array, finite, required, seconds};
 use super::engine::{hairpin_engine, with_engine, with_view};
 use super::status::{Result, hairpin_status};
 use super::values::{hairpin_box, hairpin_camera, hairpin_view_id, hairpin_viewport};
@@ -44,28 +44,6 @@ pub extern "C" fn hairpin_view_set_viewport(
     viewport: hairpin_viewport,
 ) -> hairpin_status {
     with_view(engine, view, |engine, view| Ok(engine.set_viewport(view, viewport.into())?))
-}
-
-/// Where a view looks.
-#[unsafe(no_mangle)]
-pub extern "C" fn hairpin_view_get_camera(
-    engine: Option<&hairpin_engine>,
-    view: hairpin_view_id,
-    out: Option<&mut hairpin_camera>,
-) -> hairpin_status {
-    with_view(engine, view, |engine, view| give(out, engine.camera(view)?.into()))
-}
-
-/// Moves a view's camera at once.
-#[unsafe(no_mangle)]
-pub extern "C" fn hairpin_view_set_camera(
-    engine: Option<&hairpin_engine>,
-    view: hairpin_view_id,
-    camera: Option<&hairpin_camera>,
-) -> hairpin_status {
-    with_view(engine, view, |engine, view| {
-        Ok(engine.set_camera(view, (*required(camera, "camera")?).into())?)
-    })
 }
 
 /// Fades a view to one of the scene's themes, such as `day` or `night`. Nothing is decoded or

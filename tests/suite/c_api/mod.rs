@@ -9,5 +9,6 @@ mod canvas;
 mod host;
 mod installed;
 mod lifetime;
+mod navigation;
 mod scenes;
 mod views;
