@@ -16,8 +16,6 @@ const ROUTE_ARROWS = 8u;
 
 // Pulls the route towards the eye by more than the depth of the same ground can differ.
 const DEPTH_SCALE = 1.002;
-// Beyond this depth the route gets no thinner in the picture.
-const THINNEST_DEPTH = 2.5;
 // How bright a casing is beside what it holds.
 const SHADE = 0.68;
 
@@ -39,6 +37,8 @@ struct RoutePaint {
     // 1 if the casing has a colour of its own.
     has_casing: f32,
     opacity: f32,
+    // Beyond this depth the route gets no thinner in the picture.
+    thinnest_depth: f32,
 }
 
 // What depends on the tile's scale and place.
@@ -52,8 +52,6 @@ struct RouteSizes {
     // Half the width of the line and of its casing; the radius of a waypoint's middle and its ring.
     radii_px: vec4f,
     arrow_count: u32,
-    // How far beyond the casing a cell is still needed.
-    margin_px: f32,
     // How much wider the line can get before it is out of its cells' reach.
     most_growth: f32,
     metres_per_px: f32,
@@ -69,17 +67,16 @@ struct Varyings {
     @location(1) px: vec2f,
     @location(2) growth: f32,
     @location(3) @interpolate(flat) runs: vec2u,
-}
-
-fn growth_at(depth: f32) -> f32 {
-    return clamp(depth / THINNEST_DEPTH, 1.0, sizes.most_growth);
+    // The number of arrows, and 1 if there are dashes. If a shader branched on the uniforms
+    // themselves, Mesa 22's lavapipe would compile it anew for each draw, and never free the result.
+    @location(4) @interpolate(flat) branches: vec2u,
 }
 
 @vertex
 fn vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) row: u32) -> Varyings {
     let cell = table[row];
     // The part of the cell that is in the grid's square. Only at that square's edge has it a skirt.
-    let corner = vec2f(vec2u(cell.x & 0xffffu, cell.x >> 16u)) / f32(ROUTE_CELLS);
+    let corner = vec2f(cell.xy) / f32(ROUTE_CELLS);
     let start = max(corner - grid.drape.xy, vec2f(0.0)) / grid.drape.z;
     let size = min(1.0 / (f32(ROUTE_CELLS) * grid.drape.z), 1.0);
     let within = place_of(index);
@@ -89,11 +86,9 @@ fn vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) row: u32) 
     let from_eye = raised(place, morphed_m(place));
     let clip = view.to_clip * vec4f(from_eye, 1.0);
     let px = (grid.drape.xy + saturate(place) * grid.drape.z) * f32(ROUTE_TILE_PX);
-    // All of a cell's vertices must agree on this, so it goes by one corner.
-    let depth = (view.to_clip * vec4f(raised(start, morphed_m(start)), 1.0)).w;
-    let is_needed = bitcast<f32>(cell.y) < sizes.radii_px.y * growth_at(depth) + sizes.margin_px;
-    let position = select(vec4f(2.0, 2.0, 0.0, 1.0), clip * vec4f(1.0, 1.0, DEPTH_SCALE, 1.0), is_needed);
-    return Varyings(position, from_eye, px, growth_at(clip.w), cell.zw);
+    let growth = clamp(clip.w / paint.thinnest_depth, 1.0, sizes.most_growth);
+    let branches = vec2u(sizes.arrow_count, u32(paint.dash_rates.x > 0.0));
+    return Varyings(clip * vec4f(1.0, 1.0, DEPTH_SCALE, 1.0), from_eye, px, growth, cell.zw, branches);
 }
 
 // A fragment, and the steps in the tile to its neighbours on the right and below.
@@ -101,6 +96,8 @@ struct Pixel {
     px: vec2f,
     steps: mat2x2f,
     radii: vec4f,
+    arrow_count: u32,
+    is_dashed: bool,
 }
 
 // The size of a pixel along a direction of length 1.
@@ -134,10 +131,16 @@ struct Cover {
     weight: f32,
 }
 
-// Adds one pass of a run by a pixel: the place, `share` of the way from `a` to `b`, where it is
-// nearer than just before and just after.
-fn add_pass(cover: ptr<function, Cover>, pixel: Pixel, layer: u32, a: vec4u, b: vec4u, share: f32) {
+// How far along a way the point at an offset from its start is abreast.
+fn share_of(offset: vec2f, way: vec2f) -> f32 {
+    return dot(offset, way) / (dot(way, way) + 1e-12);
+}
+
+// Adds one pass of a run by a pixel: the place between two of its points where it is nearer than
+// just before and just after.
+fn add_pass(cover: ptr<function, Cover>, pixel: Pixel, layer: u32, a: vec4u, b: vec4u) {
     let way = bitcast<vec2f>(b.xy) - bitcast<vec2f>(a.xy);
+    let share = saturate(share_of(pixel.px - bitcast<vec2f>(a.xy), way));
     let offset = pixel.px - bitcast<vec2f>(a.xy) - way * share;
     let distance = length(offset);
     let size = size_along(pixel, select(vec2f(1.0, 0.0), offset / distance, distance > 1e-4));
@@ -149,7 +152,7 @@ fn add_pass(cover: ptr<function, Cover>, pixel: Pixel, layer: u32, a: vec4u, b: 
     let size_m = size_along(pixel, way * inverseSqrt(dot(way, way) + 1e-12)) * sizes.metres_per_px;
     var line = within(pixel.radii.xy, distance, size);
     let solid = line.y;
-    if paint.dash_rates.x > 0.0 {
+    if pixel.is_dashed {
         let phase = fract(along.x * paint.dash_rates.y) + along.y * paint.dash_rates.x;
         let dashes = Dashes(paint.dash_starts, paint.dash_lengths, 1.0);
         line *= dashed_share(dashes, fract(phase), max(size_m * paint.dash_rates.x, 1e-4));
@@ -166,11 +169,35 @@ fn add_pass(cover: ptr<function, Cover>, pixel: Pixel, layer: u32, a: vec4u, b: 
     (*cover).color += mix(paint.colors[a.z & 3u], paint.colors[b.z & 3u], share) * weight;
     (*cover).weight += weight;
 
-    for (var arrow = 0u; arrow < sizes.arrow_count; arrow++) {
+    for (var arrow = 0u; arrow < pixel.arrow_count; arrow++) {
         // It runs a pixel into the head, so that there is no seam.
         let to_end = metres_between(along, sizes.shafts[arrow].xy);
         let lengthwise = saturate(min(to_end + 2.0 * size_m, sizes.shafts[arrow].z - to_end) / size_m);
         (*cover).shaft = max((*cover).shaft, within(sizes.arrow_px.xx, distance, size).x * lengthwise * ahead);
+    }
+}
+
+// Neighbouring pixels have their passes on different segments. So these are found first, as bits,
+// and all pixels then do the dear part together.
+fn add_run(cover: ptr<function, Cover>, pixel: Pixel, run: vec4u) {
+    let reach = select(pixel.radii.y, pixel.radii.w, run.z == ROUTE_WAYPOINT) + length(vec4f(pixel.steps[0], pixel.steps[1]));
+    var offset = pixel.px - bitcast<vec2f>(table[run.x].xy);
+    var is_closing_in = true;
+    for (var first = run.x; first < run.y; first += 32u) {
+        var passes = 0u;
+        for (var row = first; row < min(first + 32u, run.y); row++) {
+            let next = pixel.px - bitcast<vec2f>(table[row + 1u].xy);
+            let share = share_of(offset, offset - next);
+            let gap = mix(offset, next, saturate(share));
+            let is_pass = (is_closing_in | (share >= 0.0)) & ((share <= 1.0) | (row + 1u == run.y));
+            passes |= u32(is_pass & (dot(gap, gap) < reach * reach)) << (row - first);
+            is_closing_in = share > 1.0;
+            offset = next;
+        }
+        for (; passes != 0u; passes &= passes - 1u) {
+            let row = first + firstTrailingBit(passes);
+            add_pass(cover, pixel, run.z, table[row], table[row + 1u]);
+        }
     }
 }
 
@@ -198,25 +225,14 @@ fn cased(color: vec4f, casing: vec4f, cover: vec2f) -> vec4f {
 
 @fragment
 fn fragment(in: Varyings) -> @location(0) vec4f {
-    let pixel = Pixel(in.px, mat2x2f(dpdx(in.px), dpdy(in.px)), sizes.radii_px * in.growth);
+    let steps = mat2x2f(dpdx(in.px), dpdy(in.px));
+    let pixel = Pixel(in.px, steps, sizes.radii_px * in.growth, in.branches.x, in.branches.y != 0u);
     var cover = Cover();
     for (var row = in.runs.x; row < in.runs.y; row++) {
-        let run = table[row];
-        var a = table[run.x];
-        var is_closing_in = true;
-        for (var next = run.x + 1u; next <= run.y; next++) {
-            let b = table[next];
-            let way = bitcast<vec2f>(b.xy) - bitcast<vec2f>(a.xy);
-            let share = dot(in.px - bitcast<vec2f>(a.xy), way) / (dot(way, way) + 1e-12);
-            if (is_closing_in || share >= 0.0) && (share <= 1.0 || next == run.y) {
-                add_pass(&cover, pixel, run.z, a, b, saturate(share));
-            }
-            is_closing_in = share > 1.0;
-            a = b;
-        }
+        add_run(&cover, pixel, table[row]);
     }
     var head = vec2f(0.0);
-    for (var arrow = 0u; arrow < sizes.arrow_count; arrow++) {
+    for (var arrow = 0u; arrow < pixel.arrow_count; arrow++) {
         head = max(head, head_cover(pixel, sizes.heads[arrow]));
     }
 

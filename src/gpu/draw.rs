@@ -54,7 +54,7 @@ impl Painter<'_> {
         bound.image(commands, 3, self.resident.heights(heights[1]));
         commands.bind_indices(&self.grids.indices);
         commands.push(grid);
-        self.grids.range(grid.cells)
+        self.grids.range(grid)
     }
 
     pub(super) fn record(

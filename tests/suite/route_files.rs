@@ -3,7 +3,9 @@
 use hairpin::{Congestion, LonLat, Route, RouteError, Track, TrafficSpan};
 use serde_json::json;
 
+use crate::command::hairpin;
 use crate::support::data;
+use crate::support::gpu::{BLUE, CLEAR, RED};
 
 /// The example in Google's description of the format.
 const POLYLINE: &str = "_p~iF~ps|U_ulLnnqC_mqNvxq`@";
@@ -140,4 +142,46 @@ fn a_real_track_is_the_same_as_gpx_and_as_geojson() {
         ["gpx", "geojson"].map(|it| Route::load(data::path(&format!("areas/utmb.{it}"))).unwrap());
     assert_eq!(gpx.track(), geojson.track());
     assert!((165e3..180e3).contains(&gpx.track().length_m()), "{:?}", gpx.track());
+}
+
+#[test]
+fn render_opens_on_a_route_and_cuts_it_at_the_progress() {
+    let folder = tempfile::tempdir().unwrap();
+    let line = json!({ "type": "LineString", "coordinates": [[179.9, 0], [-179.9, 0]] });
+    std::fs::write(folder.path().join("way.json"), line.to_string()).unwrap();
+    let scene = "[route]\ncolor = 'red'\ntravelled_color = 'blue'";
+    std::fs::write(folder.path().join("scene.toml"), scene).unwrap();
+    let render = |flags| {
+        hairpin(folder.path(), &format!("render scene.toml -o map.png --size 200x160 {flags}"))
+    };
+
+    let ran = render("--route way.json --progress 11132");
+    assert_eq!((ran.code, &*ran.stderr), (0, ""));
+    let picture = image::open(folder.path().join("map.png")).unwrap().into_rgba8();
+    let row = [5, 40, 99, 100, 160, 195].map(|x| picture.get_pixel(x, 80).0);
+    assert_eq!(row, [CLEAR, BLUE, BLUE, RED, RED, CLEAR]);
+
+    let ran = render("--route gone.gpx");
+    assert!(ran.code == 1 && ran.stderr.contains("gone.gpx"), "{}", ran.stderr);
+    assert_eq!(render("--route way.json --progress NaN").code, 2);
+}
+
+#[test]
+fn the_driver_s_memory_does_not_grow_with_the_frames_of_a_route() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("way.txt"), POLYLINE).unwrap();
+    std::fs::write(folder.path().join("scene.toml"), "route.dash = [2, 1]").unwrap();
+    let [few, many] = [1, 60].map(|frames| {
+        let cameras =
+            vec![json!({ "center": POINTS[1], "zoom": 6, "pitch": 0, "bearing": 0 }); frames];
+        std::fs::write(folder.path().join("path.json"), json!(cameras).to_string()).unwrap();
+        let ran = hairpin(
+            folder.path(),
+            "bench scene.toml --route way.txt --size 64x64 --path path.json",
+        );
+        serde_json::from_str::<serde_json::Value>(&ran.stdout).unwrap()["peak_rss_mb"]
+            .as_f64()
+            .unwrap()
+    });
+    assert!(many < few + 30.0, "{few} MB, and then {many} MB");
 }

@@ -1,8 +1,10 @@
 //! What changes to a route cost, and what the frames between show.
 
+use std::time::Duration;
+
 use hairpin::{
-    Camera, Color, Congestion, Length, LonLat, Route, Scene, Settings, Stroke, Track, TrafficSpan,
-    Viewport,
+    Camera, Color, Congestion, Length, LonLat, Offscreen, Route, Scene, Settings, Stroke, Track,
+    TrafficSpan, Viewport,
 };
 
 use crate::support::gpu::{BLUE, Map, RED, Shot, WHITE, validated};
@@ -143,6 +145,62 @@ fn a_route_outlives_its_scene_and_gives_its_memory_back() {
 
         map.host.engine().set_route(None).unwrap();
         assert!((map.shoot_now(corner()).pixels, map.stats().cache_bytes) == bare);
+    });
+}
+
+#[test]
+fn a_route_is_untouched_by_a_theme_and_outlives_the_device() {
+    let night = plain(Scene::new()).background(Color::hex(0x000000));
+    let scene = plain(Scene::new()).theme("night", night);
+    let (engine, view, before) = validated(|device| {
+        let mut map = Map::with_route(device, scene, ONE_TILE, level(0.0));
+        let day = map.progress(100.0 * metres_per_px()).shoot(corner());
+        map.host.engine().set_theme(map.view, "night", Duration::from_secs(1)).unwrap();
+        for tenths in 0..12 {
+            map.host.engine().set_time(Duration::from_millis(100) * tenths);
+            let shot = map.shoot_now(corner());
+            assert_eq!([shot.count(RED), shot.count(BLUE)], [day.count(RED), day.count(BLUE)]);
+            assert_eq!(shot.report.uploaded_bytes, 0);
+        }
+        let night = map.shoot_now(corner());
+        assert!(night.count(WHITE) == 0 && night.count(BLUE) > 900);
+        (map.host.into_engine(), map.view, night)
+    });
+    validated(|device| {
+        let mut map = Map { host: Offscreen::new(engine, device.clone()).unwrap(), view };
+        assert_eq!(map.shoot(corner()).differences(&before, 0), 0);
+    });
+}
+
+#[test]
+fn a_host_that_draws_on_demand_gets_the_whole_route_in_every_view_and_then_rests() {
+    validated(|device| {
+        let mut map = Map::new(device, plain(Scene::new()), ONE_TILE);
+        let (engine, (wake, woken)) = (map.host.engine(), std::sync::mpsc::channel());
+        engine.set_wake(move || _ = wake.send(()));
+        engine.set_camera(map.view, corner()).unwrap();
+        let views =
+            [map.view, engine.add_view(ONE_TILE, Camera { zoom: 13.0, ..corner() }).unwrap()];
+        for y in [-100.0, 100.0] {
+            map.host.engine().set_route(level(y)).unwrap();
+            let mut shots: [Option<Shot>; 2] = [None, None];
+            while !shots.iter().all(|shot| shot.as_ref().is_some_and(|it| it.report.is_complete)) {
+                match views.iter().position(|&view| map.host.engine().needs_frame(view).unwrap()) {
+                    Some(due) => shots[due] = Some(map.host.render_now(views[due]).unwrap().into()),
+                    None => woken.recv_timeout(Duration::from_secs(60)).unwrap(),
+                }
+            }
+            let [near, far] = shots.map(Option::unwrap);
+            assert_eq!(
+                [near.at(256, (256.0 + y) as u32), far.at(256, (256.0 + y / 2.0) as u32)],
+                [RED; 2]
+            );
+        }
+        let engine = map.host.engine();
+        for (metres, needs_frame) in [(0.0, false), (1.0, true)] {
+            engine.set_progress(metres).unwrap();
+            assert_eq!(views.map(|view| engine.needs_frame(view).unwrap()), [needs_frame; 2]);
+        }
     });
 }
 

@@ -21,6 +21,8 @@ const _: () = assert!(
 
 /// Of a tile's reach, so much is left for soft edges, which get wide on ground seen at a slant.
 const FRINGE_PX: f32 = 4.0;
+/// Beyond this depth the route gets no thinner in the picture.
+const THINNEST_DEPTH: f32 = 2.5;
 /// As `RouteSizes::arrow_px`, in widths of the route.
 pub(super) const ARROW: Vec4 = Vec4::new(0.27, 0.95, 1.5, 0.13);
 
@@ -52,14 +54,24 @@ impl Gauge {
         self.zoom + f64::from((ROUTE_REACH_PX - FRINGE_PX) / self.reach_px()).log2().min(1.0)
     }
 
-    /// The sizes in a tile's own pixels, for a tile that has arrows or has none.
-    pub(super) fn sizes(&self, tile: TileId, has_arrows: bool) -> RouteSizes {
-        let scale = (f64::from(tile.z) - self.zoom).exp2() as f32;
-        let beyond_px = if has_arrows { self.reach_px() - self.radii_px.y } else { 0.0 };
+    /// A tile's own pixels to a logical pixel.
+    fn scale(&self, tile: TileId) -> f32 {
+        (f64::from(tile.z) - self.zoom).exp2() as f32
+    }
+
+    /// How far the line with its soft edges reaches in a tile's pixels, up to a depth.
+    pub(super) fn line_px(&self, tile: TileId, depth: f64, pitch: f64) -> f32 {
+        let growth = (depth as f32 / THINNEST_DEPTH).max(1.0);
+        let slant = pitch.to_radians().sin().powi(2) as f32;
+        self.radii_px.y * self.scale(tile) * growth + 1.0 + (FRINGE_PX - 1.0) * slant
+    }
+
+    /// The sizes in a tile's pixels.
+    pub(super) fn sizes(&self, tile: TileId) -> RouteSizes {
+        let scale = self.scale(tile);
         RouteSizes {
             arrow_px: (ARROW * self.width_px * scale).into(),
             radii_px: (self.radii_px * scale).into(),
-            margin_px: beyond_px * scale + FRINGE_PX,
             most_growth: ((ROUTE_REACH_PX - FRINGE_PX) / (self.radii_px.max_element() * scale))
                 .max(1.0),
             metres_per_px: (1.0 / tile.fraction_per_metre()) as f32 / ROUTE_TILE_PX,
@@ -103,5 +115,6 @@ pub(super) fn paint(style: &RouteStyle, edition: &Edition, zoom: f64) -> RoutePa
         dash_rates: [per_metre, (per_metre * ROUTE_BLOCK_M).fract()].map(|rate| rate as f32),
         has_casing: f32::from(style.casing_color.is_some()),
         opacity: 1.0,
+        thinnest_depth: THINNEST_DEPTH,
     }
 }

@@ -9,7 +9,7 @@ use crate::scene::PuckStyle;
 use crate::shaders::Puck;
 
 /// It tilts with the map only until it is this much of its height, or it would be hard to see.
-const FLATTEST: f64 = 0.6;
+const FLATTEST: f64 = 0.75;
 /// How far below it its shadow lies, in halves of its length.
 const SHADOW: f64 = 0.1;
 

@@ -9,18 +9,18 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use super::edition::{Edition, STAND_IN_LEVELS};
+use super::edition::STAND_IN_LEVELS;
 use super::paint::{Gauge, paint};
 use super::{Routes, arrows};
 use crate::frame::atmosphere::Fog;
-use crate::frame::cover::{FAR, cover, slant_levels};
+use crate::frame::cover::{FAR, cover, ground_distances, slant_levels};
 use crate::frame::look::Look;
 use crate::frame::plan::{Blocks, Op, Style};
 use crate::frame::terrain::{Grids, Patches, Stance, Surface};
 use crate::frame::{Handle, Program};
 use crate::geo::{Camera, Cell, TileId};
-use crate::shaders::{Grid, RoutePaint};
-use crate::stage::{ROUTE_CELLS, RouteTile};
+use crate::shaders::{Grid, RoutePaint, RouteSizes};
+use crate::stage::{ROUTE_CELLS, ROUTE_REACH_PX};
 
 /// The most squares that a flat map's ground is cut into.
 const MAX_SQUARES: usize = 200;
@@ -90,11 +90,21 @@ impl<'a> Spread<'a> {
         let piece = |Surface { cell, grid, heights }| {
             let best = cell.tile.ancestry().find(|tile| self.best.binary_search(tile).is_ok())?;
             let (id, entry) = edition.best(best)?;
-            let cells = Some(entry.tile.cells_in(cell.tile, id)).filter(|it| !it.is_empty())?;
-            let sizes = *sizes.entry(id).or_insert_with(|| {
-                let has_arrows = camera.zoom >= style.arrow_min_zoom;
-                self.push_sizes((id, &entry.tile), edition, has_arrows.then_some(camera), blocks)
+            let cells_within =
+                |px| Some(entry.tile.cells_in(cell.tile, id, px)).filter(|it| !it.is_empty());
+            let all_cells = cells_within(ROUTE_REACH_PX)?;
+            let (sizes, has_arrows) = *sizes.entry(id).or_insert_with(|| {
+                let arrows = (camera.zoom >= style.arrow_min_zoom)
+                    .then(|| arrows::in_tile((id, &entry.tile), edition, &self.gauge, camera));
+                push_sizes(self.gauge.sizes(id), &arrows.unwrap_or_default(), blocks)
             });
+            let [_, furthest] = ground_distances(&stance.projection, cell);
+            let depth = (furthest / stance.projection.distance()).hypot(1.0);
+            let cells = if has_arrows {
+                all_cells
+            } else {
+                cells_within(self.gauge.line_px(id, depth, camera.pitch))?
+            };
             // Each of the route's cells is cut into as many squares as the grid has there.
             let (corner, size) = cell.tile.within(id);
             let across = (size * f64::from(ROUTE_CELLS)).max(1.0) as u32;
@@ -116,24 +126,15 @@ impl<'a> Spread<'a> {
         let ridges = fixtures.ridges.and_then(|technique| Some(Style { technique, ..hidden? }));
         RouteDraws { pieces, seen: Some(seen), ridges, hidden }
     }
+}
 
-    /// Adds a tile's block of uniforms. It has arrows if there is a camera to size them by.
-    fn push_sizes(
-        &self,
-        tile: (TileId, &RouteTile),
-        edition: &Edition,
-        camera: Option<&Camera>,
-        blocks: &mut Blocks,
-    ) -> u32 {
-        let arrows = camera.map(|camera| arrows::in_tile(tile, edition, &self.gauge, camera));
-        let arrows = arrows.unwrap_or_default();
-        let mut sizes = self.gauge.sizes(tile.0, !arrows.is_empty());
-        sizes.arrow_count = arrows.len() as u32;
-        for (index, arrow) in arrows.into_iter().enumerate() {
-            [sizes.heads[index], sizes.shafts[index]] = arrow;
-        }
-        blocks.push(bytemuck::bytes_of(&sizes))
+/// Adds a tile's block of uniforms. Returns where it starts, and whether it has arrows.
+fn push_sizes(mut sizes: RouteSizes, arrows: &[[[f32; 4]; 2]], blocks: &mut Blocks) -> (u32, bool) {
+    sizes.arrow_count = arrows.len() as u32;
+    for (index, &arrow) in arrows.iter().enumerate() {
+        [sizes.heads[index], sizes.shafts[index]] = arrow;
     }
+    (blocks.push(bytemuck::bytes_of(&sizes)), !arrows.is_empty())
 }
 
 /// The cells of one tile that lie on one square of the ground.

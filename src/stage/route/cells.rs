@@ -1,10 +1,11 @@
 //! Sorts a tile's segments into its cells, and writes the table that `route.wgsl` reads.
 //!
-//! The table is rows of four words: first the cells, then the points, then the runs.
+//! The table is rows of four words: first the points, and then for each reach its cells and their
+//! runs.
 //!
 //! | Row | 0 | 1 | 2 | 3 |
 //! |---|---|---|---|---|
-//! | Cell | column, and row from bit 16 | how near the route comes | its first run | the end of its runs |
+//! | Cell | column | row | its first run | the end of its runs |
 //! | Point | x | y | traffic, and blocks from bit 2 | metres beyond those blocks |
 //! | Run | its first point | its last point | its layer | |
 
@@ -14,7 +15,8 @@ use std::ops::Range;
 use glam::{IVec2, Vec2};
 
 use super::{
-    Point, ROUTE_BLOCK_M, ROUTE_CELLS, ROUTE_REACH_PX, ROUTE_TILE_PX, RouteLayer, Segment, crowds,
+    Point, ROUTE_BLOCK_M, ROUTE_CELLS, ROUTE_REACH_PX, ROUTE_REACHES_PX, ROUTE_TILE_PX, RouteLayer,
+    Segment, crowds,
 };
 use crate::geo::{TileId, nearest_point};
 
@@ -31,6 +33,14 @@ pub struct RouteTile {
     pub table: Vec<Row>,
     /// The indices of the manoeuvres whose arrows may reach into it, in rising order.
     pub manoeuvres: Vec<usize>,
+    /// One for each of [`ROUTE_REACHES_PX`].
+    bands: [Band; ROUTE_REACHES_PX.len()],
+}
+
+/// The cells within one reach of the route.
+#[derive(Debug, Default)]
+struct Band {
+    first_row: u32,
     /// Each cell's place along the Z-order curve, in rising order. So the cells of any quarter of
     /// the tile, and of its quarters, are neighbours in the table.
     order: Vec<u16>,
@@ -47,9 +57,11 @@ fn z_order(cell: IVec2) -> u16 {
     (0..ROUTE_CELLS.ilog2()).map(bits).sum::<i32>() as u16
 }
 
-fn distance_px(segment: &Segment, cell: IVec2) -> f32 {
+/// A waypoint is wider than the line, so it always has the longest reach.
+fn reaches(segment: &Segment, cell: IVec2, reach_px: f32) -> bool {
+    let reach_px = if segment.layer == RouteLayer::Waypoint { ROUTE_REACH_PX } else { reach_px };
     let middle = (cell.as_vec2() + 0.5) * CELL_PX;
-    nearest_point(segment.edge(), middle).distance(middle) - HALF_DIAGONAL_PX
+    nearest_point(segment.edge(), middle).distance(middle) < reach_px + HALF_DIAGONAL_PX
 }
 
 /// The cells that any segment comes within reach of, each with those segments, in Z-order.
@@ -64,7 +76,7 @@ fn lists(segments: &[Segment]) -> Vec<(IVec2, Vec<u32>)> {
         for row in min.y..=max.y {
             let cells = (row * SIDE + min.x) as usize..=(row * SIDE + max.x) as usize;
             for (cell, list) in &mut lists[cells] {
-                list.extend((distance_px(segment, *cell) < ROUTE_REACH_PX).then_some(index));
+                list.extend(reaches(segment, *cell, ROUTE_REACH_PX).then_some(index));
             }
         }
     }
@@ -80,53 +92,75 @@ fn point_row(Point { px, metres, traffic }: Point) -> Row {
 
 impl RouteTile {
     pub(super) fn new(segments: &[Segment], manoeuvres: Vec<usize>) -> Self {
-        let lists = if segments.is_empty() { Vec::new() } else { lists(segments) };
-        if lists.is_empty() {
-            return Self::default();
+        let mut tile = Self { manoeuvres, ..Self::default() };
+        if segments.is_empty() {
+            return tile;
         }
-        let order = lists.iter().map(|&(cell, _)| z_order(cell)).collect();
-        let mut table = vec![Row::default(); lists.len()];
+        let starts = tile.add_points(segments);
+        let mut lists = lists(segments);
+        for (cell, list) in &mut lists {
+            crowds::keep_nearest(list, segments, cell.as_vec2() * CELL_PX, CELL_PX);
+        }
+        for (band, reach_px) in ROUTE_REACHES_PX.into_iter().enumerate().rev() {
+            lists.retain_mut(|(cell, list)| {
+                list.retain(|&index| reaches(&segments[index as usize], *cell, reach_px));
+                !list.is_empty()
+            });
+            tile.bands[band] = tile.add_band(&lists, segments, &starts);
+        }
+        tile
+    }
 
-        // The row of each segment's first point, which it shares with the one that it carries on.
+    /// Returns the row of each segment's first point, which it shares with the segment that it
+    /// carries on.
+    fn add_points(&mut self, segments: &[Segment]) -> Vec<u32> {
         let (mut starts, mut open_end) = (Vec::new(), None);
         for &Segment { ends: [from, to], layer } in segments {
             if open_end.replace((to, layer)) != Some((from, layer)) {
-                table.push(point_row(from));
+                self.table.push(point_row(from));
             }
-            starts.push(table.len() as u32 - 1);
-            table.push(point_row(to));
+            starts.push(self.table.len() as u32 - 1);
+            self.table.push(point_row(to));
         }
+        starts
+    }
 
-        for (index, (cell, mut list)) in lists.into_iter().enumerate() {
-            crowds::keep_nearest(&mut list, segments, cell.as_vec2() * CELL_PX, CELL_PX);
-            let (first_run, start) = (table.len() as u32, |index: u32| starts[index as usize]);
+    fn add_band(
+        &mut self,
+        lists: &[(IVec2, Vec<u32>)],
+        segments: &[Segment],
+        starts: &[u32],
+    ) -> Band {
+        let (table, start) = (&mut self.table, |index: u32| starts[index as usize]);
+        let first_row = table.len();
+        table.resize(first_row + lists.len(), Row::default());
+        for (row, (cell, list)) in (first_row..).zip(lists) {
+            let first_run = table.len() as u32;
             for run in list.chunk_by(|&a, &b| start(a) + 1 == start(b)) {
                 let layer = segments[run[0] as usize].layer as u32;
                 table.push([start(run[0]), start(run[run.len() - 1]) + 1, layer, 0]);
             }
-            // A waypoint is wider than the line, so its cells are never left out.
-            let gaps = list.iter().map(|&index| match &segments[index as usize] {
-                Segment { layer: RouteLayer::Waypoint, .. } => 0.0,
-                segment => distance_px(segment, cell),
-            });
-            let gap_px = gaps.fold(f32::MAX, f32::min);
-            table[index] =
-                [(cell.x | cell.y << 16) as u32, gap_px.to_bits(), first_run, table.len() as u32];
+            table[row] = [cell.x as u32, cell.y as u32, first_run, table.len() as u32];
         }
-        Self { table, manoeuvres, order }
+        let order = lists.iter().map(|&(cell, _)| z_order(cell)).collect();
+        Band { first_row: first_row as u32, order }
     }
 
     /// The memory that it holds beside its table.
     pub fn kept_bytes(&self) -> usize {
-        size_of_val(&self.manoeuvres[..]) + size_of_val(&self.order[..])
+        let orders: usize = self.bands.iter().map(|band| size_of_val(&band.order[..])).sum();
+        orders + size_of_val(&self.manoeuvres[..])
     }
 
-    /// The rows of the cells that overlap `region`, if this is the tile of its ancestor `tile`.
-    pub fn cells_in(&self, region: TileId, tile: TileId) -> Range<u32> {
+    /// The rows of the cells that it takes to draw as far as `reach_px` from the route in `region`,
+    /// if this is the tile of its ancestor `tile`.
+    pub fn cells_in(&self, region: TileId, tile: TileId, reach_px: f32) -> Range<u32> {
+        let too_short = ROUTE_REACHES_PX.partition_point(|&px| px < reach_px.min(ROUTE_REACH_PX));
+        let Band { first_row, order } = &self.bands[too_short];
         let ((corner, size), cells) = (region.within(tile), f64::from(ROUTE_CELLS));
         let first = z_order((corner * cells).as_ivec2());
         let end = first + (size * cells).max(1.0).powi(2) as u16;
-        let row = |place: u16| self.order.partition_point(|&it| it < place) as u32;
+        let row = |place: u16| first_row + order.partition_point(|&it| it < place) as u32;
         row(first)..row(end)
     }
 }

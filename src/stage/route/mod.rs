@@ -28,6 +28,8 @@ pub const ROUTE_TILE_PX: f32 = 512.0;
 pub const ROUTE_CELLS: u32 = 64;
 /// How far from its centre line a route can be drawn.
 pub const ROUTE_REACH_PX: f32 = 20.0;
+/// A tile has cells for each of these reaches, so that a thin line takes few pixels.
+const ROUTE_REACHES_PX: [f32; 4] = [5.0, 8.0, 12.0, ROUTE_REACH_PX];
 /// The length of a block in [`split_metres`].
 pub const ROUTE_BLOCK_M: f64 = 1024.0;
 /// How far from its manoeuvre an arrow can be drawn.
