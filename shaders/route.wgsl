@@ -14,8 +14,11 @@ const ROUTE_MAIN = 1u;
 const ROUTE_WAYPOINT = 2u;
 const ROUTE_ARROWS = 8u;
 
-// Pulls the route towards the eye by more than the depth of the same ground can differ.
-const DEPTH_SCALE = 1.002;
+// Pulls the route towards the eye by more than the depth of the same ground can differ: by a share of
+// its depth, and by four steps of a 24-bit buffer. A skirt's hem gets less, or it would show through
+// the ground beside it.
+const DEPTH_SHARES = vec2f(8e-4, 1e-4);
+const DEPTH_STEPS = 4.0 / 16777216.0;
 // How bright a casing is beside what it holds.
 const SHADE = 0.68;
 
@@ -88,7 +91,8 @@ fn vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) row: u32) 
     let px = (grid.drape.xy + saturate(place) * grid.drape.z) * f32(ROUTE_TILE_PX);
     let growth = clamp(clip.w / paint.thinnest_depth, 1.0, sizes.most_growth);
     let branches = vec2u(sizes.arrow_count, u32(paint.dash_rates.x > 0.0));
-    return Varyings(clip * vec4f(1.0, 1.0, DEPTH_SCALE, 1.0), from_eye, px, growth, cell.zw, branches);
+    let pull = clip.z * select(DEPTH_SHARES.y, DEPTH_SHARES.x, all(place == saturate(place))) + clip.w * DEPTH_STEPS;
+    return Varyings(clip + vec4f(0.0, 0.0, pull, 0.0), from_eye, px, growth, cell.zw, branches);
 }
 
 // A fragment, and the steps in the tile to its neighbours on the right and below.

@@ -63,7 +63,6 @@ fn a_route_lies_on_the_ground_that_is_drawn_even_while_that_morphs() {
         for frame in 0..16 {
             let shot = map.shoot_now(looking(14.4));
             morphing += u32::from(!shot.report.is_complete);
-            // The camera's own height eases on between frames, so only the settled one is compared.
             let steps = (0..=400).map(|step| line.at(line.length_m() * f64::from(step) / 400.0).0);
             for px in steps.map(|position| map.px(position)) {
                 assert!(redness(shot.at_point(px)) > 0.9, "frame {frame}, at {px}");
