@@ -92,6 +92,7 @@ impl<'a> Sheet<'a> {
 
     /// Appends the draws of some of the look's passes.
     pub(super) fn draw(&mut self, passes: &[Painted<'_>], ops: &mut Vec<Op>) {
+        let _span = tracing::debug_span!("plan flat map").entered();
         let Self { look, lens, .. } = *self;
         for painted in passes {
             let Some(source) = painted.pass.source else {

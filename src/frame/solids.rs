@@ -72,6 +72,7 @@ impl<'a> Solids<'a> {
         look: &Look<'_>,
         ops: &mut Vec<Op>,
     ) {
+        let _span = tracing::debug_span!("plan solids").entered();
         if let Some((_, tiles)) =
             self.0.iter_mut().find(|(source, _)| Some(*source) == painted.pass.source)
         {

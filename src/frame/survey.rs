@@ -58,6 +58,7 @@ impl<'a> Survey<'a> {
         before: &Morphs,
         demand: &mut Demand<'a>,
     ) -> Self {
+        let _span = tracing::debug_span!("cover").entered();
         let Outlook { program, camera, size_px, pixel_ratio, limits, .. } = outlook;
         let (projection, is_draped) = (&stance.projection, stance.relief > 0.0);
         let air = Atmosphere::new(&program.scene, camera, pixel_ratio, projection, stance.relief);
@@ -112,6 +113,7 @@ impl<'a> Survey<'a> {
         board: &mut Board,
         (atlas, markers): (&mut GlyphAtlas, &mut Markers),
     ) -> (FramePlan, Morphs) {
+        let _span = tracing::debug_span!("plan").entered();
         let Outlook { program, camera, puck, size_px, pixel_ratio, limits, now, is_at_rest } =
             self.outlook;
         let (projection, fixtures, look, air) =

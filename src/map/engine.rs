@@ -174,6 +174,7 @@ impl Engine {
 
     /// Takes what the pipeline has finished, and uploads one frame's budget of it.
     pub(super) fn receive(&mut self) -> Result<usize, Error> {
+        let _span = tracing::debug_span!("upload").entered();
         self.put_in_force(false)?;
         while let Some(event) = self.pipeline.poll() {
             self.take(event);

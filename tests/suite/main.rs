@@ -1,6 +1,7 @@
 //! Tests through the library's and the command's outer faces. They share one binary, which saves
 //! a link for each. Those marked `ignore` need the data that `HAIRPIN_TEST_DATA` points at.
 
+mod attribution;
 mod buildings;
 mod c_api;
 mod camera;
@@ -15,6 +16,7 @@ mod flat;
 mod fog;
 mod fonts;
 mod geojson;
+mod gestures;
 mod guest;
 mod http;
 mod http_cache;
@@ -50,4 +52,8 @@ mod terrain_faults;
 mod terrain_views;
 mod text;
 mod themes;
+mod tile_borders;
+mod trace;
 mod user_shaders;
+#[cfg(feature = "window")]
+mod window;

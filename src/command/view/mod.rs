@@ -84,7 +84,9 @@ impl Viewer {
         window.set_note(Corner::TopLeft, &figures.unwrap_or_default(), None);
         let outage = || window.engine().outage().map(|error| error.to_string());
         let problem = self.mistake.clone().or_else(outage);
-        window.set_note(Corner::BottomLeft, &problem.unwrap_or_default(), Some(MISTAKE));
+        // The built-in font sets a backquote as an accent on its neighbour.
+        let problem = problem.unwrap_or_default().replace('`', "'");
+        window.set_note(Corner::BottomLeft, &problem, Some(MISTAKE));
         Ok(())
     }
 

@@ -40,6 +40,7 @@ impl Lettered {
         (atlas, markers): (&mut GlyphAtlas, &mut Markers),
         (pixel_ratio, snaps): (f32, bool),
     ) -> Self {
+        let _span = tracing::debug_span!("write labels").entered();
         let ((vertices, runs, marker_quads), new_glyphs) = atlas.fill(|atlas| {
             let mut writer =
                 QuadWriter { vertices: Vec::new(), atlas, pixel_ratio, snaps, has_halos: false };

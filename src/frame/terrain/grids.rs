@@ -143,6 +143,7 @@ impl<'a> Grids<'a> {
         air: &Atmosphere<'_>,
         ops: &mut Vec<Op>,
     ) {
+        let _span = tracing::debug_span!("plan terrain").entered();
         let mut current = None;
         for (part, &Surface { grid, heights, .. }) in self.parts.iter().zip(&self.surfaces) {
             let [_, furthest] = ground_distances(&self.stance.projection, part.cell);

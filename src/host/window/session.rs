@@ -237,9 +237,11 @@ where
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
         self.attempt(|session| {
             let wait = session.next_frame_in()?;
-            if wait == Some(Duration::ZERO) {
-                session.native.iter().for_each(|native| native.request_redraw());
-            }
+            // A window that is restored is asked to redraw by the system.
+            let is_due = |native: &&Arc<winit::window::Window>| {
+                wait == Some(Duration::ZERO) && native.is_minimized() != Some(true)
+            };
+            session.native.iter().filter(is_due).for_each(|native| native.request_redraw());
             let until = wait
                 .filter(|wait| !wait.is_zero())
                 .and_then(|wait| Instant::now().checked_add(wait));

@@ -5,6 +5,7 @@ pub mod data;
 pub mod gpu;
 pub mod hills;
 pub mod online;
+pub mod profiled;
 pub mod routes;
 pub mod server;
 pub mod style;
