@@ -3,10 +3,10 @@
 use std::time::Duration;
 
 use glam::DVec2;
-use hairpin::{Camera, Engine, Gestures, LonLat, Pointer, Scene, ViewId};
+use hairpin::{Camera, Engine, Gestures, LonLat, Pointer, Scene, ViewId, Viewport};
 
 use crate::support::gpu::{Map, validated};
-use crate::support::hills::{TERRARIUM_PNG, VIEWPORT, elevation, hill_m};
+use crate::support::hills::{CHAMONIX, TERRARIUM_PNG, VIEWPORT, chamonix, elevation, hill_m};
 use crate::support::world::{HOME, above, within};
 
 const FRAME: Duration = Duration::from_millis(16);
@@ -168,5 +168,34 @@ fn the_sky_the_limits_and_numbers_that_are_none_leave_a_sound_camera() {
         user.gestures.move_to(Pointer::Turn, [-100.0, -900.0], user.now);
         user.frame();
         assert_eq!((user.camera().pitch, user.camera().bearing), (85.0, 330.0));
+    });
+}
+
+#[test]
+#[cfg_attr(not(test_data), ignore = "needs HAIRPIN_TEST_DATA")]
+fn the_alps_stay_under_the_pointer_while_frames_are_drawn_and_ridges_cross_the_centre() {
+    let mut scene = chamonix();
+    scene.renderers.clear();
+    validated(|device| {
+        let mut map = Map::new(device, scene, Viewport::new(320, 240));
+        for (bearing, way) in
+            [(200.0, [-260.0, 0.0]), (130.0, [-60.0, 90.0]), (320.0, [-200.0, -30.0])]
+        {
+            map.shoot(Camera { bearing, zoom: 12.0, ..CHAMONIX });
+            let (start, mut gestures) = (DVec2::new(290.0, 140.0), Gestures::default());
+            let ground = User::new(map.host.engine(), map.view).ground(start);
+            gestures.press(Pointer::Drag, start.into());
+            for px in (1..=15).map(|step| start + DVec2::from(way) * f64::from(step) / 15.0) {
+                gestures.move_to(Pointer::Drag, px.into(), Duration::ZERO);
+                gestures.apply(map.host.engine(), map.view, Duration::ZERO).unwrap();
+                map.host.render_now(map.view).unwrap();
+                let miss_px = User::new(map.host.engine(), map.view).miss_px(ground, px);
+                println!(
+                    "MISS {miss_px:.2} {:.2}",
+                    map.host.engine().camera(map.view).unwrap().zoom
+                );
+                assert!(miss_px < 200.0, "{miss_px} px at {px}, facing {bearing}");
+            }
+        }
     });
 }
