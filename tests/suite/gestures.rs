@@ -178,9 +178,14 @@ fn the_alps_stay_under_the_pointer_while_frames_are_drawn_and_ridges_cross_the_c
     scene.renderers.clear();
     validated(|device| {
         let mut map = Map::new(device, scene, Viewport::new(320, 240));
-        for (bearing, way) in
-            [(200.0, [-260.0, 0.0]), (130.0, [-60.0, 90.0]), (320.0, [-200.0, -30.0])]
-        {
+        for (bearing, way) in [
+            (200.0, [-260.0, 0.0]),
+            (130.0, [-60.0, 90.0]),
+            (320.0, [-200.0, -30.0]),
+            (320.0, [-100.0, 90.0]),
+            (250.0, [-250.0, 60.0]),
+            (110.0, [-250.0, -50.0]),
+        ] {
             map.shoot(Camera { bearing, zoom: 12.0, ..CHAMONIX });
             let (start, mut gestures) = (DVec2::new(290.0, 140.0), Gestures::default());
             let ground = User::new(map.host.engine(), map.view).ground(start);
@@ -190,11 +195,7 @@ fn the_alps_stay_under_the_pointer_while_frames_are_drawn_and_ridges_cross_the_c
                 gestures.apply(map.host.engine(), map.view, Duration::ZERO).unwrap();
                 map.host.render_now(map.view).unwrap();
                 let miss_px = User::new(map.host.engine(), map.view).miss_px(ground, px);
-                println!(
-                    "MISS {miss_px:.2} {:.2}",
-                    map.host.engine().camera(map.view).unwrap().zoom
-                );
-                assert!(miss_px < 200.0, "{miss_px} px at {px}, facing {bearing}");
+                assert!(miss_px < 4.0, "{miss_px} px at {px}, facing {bearing}");
             }
         }
     });

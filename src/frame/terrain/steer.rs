@@ -30,9 +30,9 @@ impl Landscape<'_> {
         Some(self.with_eye_moved(camera, way * (1.0 - (-levels).exp2()), levels))
     }
 
-    /// The camera, moved on the level until `position` is at `px`. `None` if that is too near to
-    /// the horizon.
-    pub fn drag(&self, camera: &Camera, position: LonLat, px: DVec2) -> Option<Camera> {
+    /// The camera, moved on the level by a share of the way that brings `position` to `px`.
+    /// `None` if that is too near to the horizon.
+    pub fn drag(&self, camera: &Camera, position: LonLat, px: DVec2, share: f64) -> Option<Camera> {
         let (eye, ray) = (self.stance.projection.eye(), self.stance.projection.ray(px));
         let held = self.on_ground(position.to_world());
         let depth = (held.z - eye.z) / ray.z;
@@ -40,7 +40,7 @@ impl Landscape<'_> {
         // To the nearest copy of the world.
         let shift = DVec3::new(shift.x - shift.x.round(), shift.y, 0.0);
         let is_sound = ray.normalize().z.abs() > MIN_SLANT && depth > 0.0 && depth < MAX_DEPTH;
-        is_sound.then(|| self.with_eye_moved(camera, shift, 0.0))
+        is_sound.then(|| self.with_eye_moved(camera, shift * share, 0.0))
     }
 
     fn center(&self, camera: &Camera) -> DVec3 {
@@ -56,7 +56,9 @@ impl Landscape<'_> {
         let excess = center.z - self.on_ground(center.xy()).z;
         let is_above = |depth| ahead(depth).z > self.on_ground(ahead(depth).xy()).z + excess;
         let flat = (-levels).exp2();
-        let found = (self.stance.relief > 0.0).then(|| crossing(flat, is_above));
+        // An eye that a mountain has lifted would drop back if the centre came nearer.
+        let is_lifted = (eye - center).normalize().z > camera.pitch.to_radians().cos() + 1e-6;
+        let found = (self.stance.relief > 0.0 && !is_lifted).then(|| crossing(flat, is_above));
         let depth = found.flatten().unwrap_or(flat);
         let at = ahead(depth);
         Camera {

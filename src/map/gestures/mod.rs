@@ -1,10 +1,11 @@
 //! Moves a camera by mouse and touch.
 //!
-//! `hand` turns pointers into motions and `motion` lets them run on, both in pixels. Only this
-//! file knows of the ground.
+//! `hand` turns pointers into motions and `motion` lets them run on, both in pixels. Only
+//! `steered` knows of the ground.
 
 mod hand;
 mod motion;
+mod steered;
 
 use std::time::Duration;
 
@@ -12,12 +13,10 @@ use glam::DVec2;
 
 use self::hand::Hand;
 pub use self::hand::Pointer;
-use self::motion::{Change, Glide, Motion, Trail};
+use self::motion::{Glide, Motion, Trail};
+use self::steered::Steered;
 use super::{Engine, Error, ViewId};
 use crate::geo::{Camera, LonLat};
-
-/// The heights on screen follow the camera a little, so a drag may need correcting.
-const DRAG_ROUNDS: usize = 3;
 
 /// Drags, zooms, rotates and tilts a view, with inertia. The ground under a pointer stays under it.
 ///
@@ -112,52 +111,5 @@ impl Gestures {
             steered.follow(motion, None)?;
         }
         Ok(())
-    }
-}
-
-struct Steered<'a> {
-    engine: &'a mut Engine,
-    view: ViewId,
-}
-
-impl Steered<'_> {
-    /// Returns the ground that is held afterwards: `held`, or else what was at the pivot.
-    fn follow(&mut self, motion: Motion, held: Option<LonLat>) -> Result<Option<LonLat>, Error> {
-        let (Change { pan_px, zoom, bearing, pitch }, view) = (motion.change, self.view);
-        let (landscape, mut camera) = (self.engine.landscape(view)?, self.engine.camera(view)?);
-        let held = held.or_else(|| landscape.screen_to_ground(motion.pivot_px?));
-        if zoom != 0.0 {
-            let zoom = (camera.zoom + zoom).clamp(0.0, Camera::MAX_ZOOM);
-            let nearer =
-                motion.pivot_px.and_then(|px| landscape.approach(&camera, px, zoom - camera.zoom));
-            camera = nearer.unwrap_or(Camera { zoom, ..camera });
-        }
-        camera.bearing = (camera.bearing + bearing).rem_euclid(360.0);
-        camera.pitch = (camera.pitch + pitch).clamp(0.0, Camera::MAX_PITCH);
-        self.engine.set_camera(view, camera)?;
-
-        let Some(pivot_px) = motion.pivot_px else { return Ok(None) };
-        if let Some(position) = held
-            && self.drag(position, pivot_px + pan_px)?
-        {
-            return Ok(held);
-        }
-        // The sky and the horizon give no hold, so the centre stands in.
-        if let Some(center_px) = self.engine.landscape(view)?.center_px(&camera) {
-            self.drag(camera.center, center_px + pan_px)?;
-        }
-        Ok(None)
-    }
-
-    /// Returns whether the ground could be brought there.
-    fn drag(&mut self, position: LonLat, px: DVec2) -> Result<bool, Error> {
-        for _ in 0..DRAG_ROUNDS {
-            let camera = self.engine.camera(self.view)?;
-            match self.engine.landscape(self.view)?.drag(&camera, position, px) {
-                Some(camera) => self.engine.set_camera(self.view, camera)?,
-                None => return Ok(false),
-            }
-        }
-        Ok(true)
     }
 }
