@@ -146,6 +146,7 @@ impl Engine {
     /// Gives back the tiles that no view needs, and the views' images, which their next frames make
     /// anew. GPU memory goes once the frames in flight have completed: see [`Engine::collect`].
     pub fn trim(&mut self) {
+        self.views.values_mut().for_each(|view| view.scout.release(&mut self.cache));
         self.cache.trim();
         self.views.values_mut().for_each(View::drop_images);
         self.evict();

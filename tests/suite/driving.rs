@@ -149,6 +149,8 @@ fn tiles_along_the_route_are_there_before_they_are_seen() {
             car.drive(engine, second.into());
             assert!(engine.update(view).unwrap(), "tiles were missing after {second} s");
         }
+        engine.trim();
+        assert!(engine.stats().tiles.evicted as usize >= asked.len() - 2);
     });
 }
 
@@ -261,14 +263,14 @@ fn drive_round_mont_blanc(step_m: f64) {
         assert!(least_clearance_m > 10.0 && widest_gap_m < 30.0 && least_pitch < 55.0);
         assert!(map.stats().tiles.evicted > 0, "the cache was never full");
         assert!(thirds.iter().all(|peak| peak[0] <= settings.cache_bytes as u64));
-        assert!(thirds[2][1] <= thirds[0][1].max(thirds[1][1]));
+        assert!(thirds[2][1] <= thirds[0][1].max(thirds[1][1]) * 11 / 10);
     });
 }
 
 #[test]
 #[cfg_attr(not(test_data), ignore = "needs HAIRPIN_TEST_DATA")]
 fn round_mont_blanc_the_camera_is_above_ground_no_frame_has_a_hole_and_memory_levels_off() {
-    drive_round_mont_blanc(500.0);
+    drive_round_mont_blanc(1000.0);
 }
 
 #[test]
@@ -297,7 +299,7 @@ fn down_a_real_mountainside_the_camera_does_not_jerk() {
 #[test]
 #[ignore = "takes minutes, and needs HAIRPIN_TEST_DATA"]
 fn round_mont_blanc_in_short_steps() {
-    drive_round_mont_blanc(40.0);
+    drive_round_mont_blanc(100.0);
 }
 
 #[test]

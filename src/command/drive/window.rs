@@ -8,12 +8,7 @@ use super::car::Car;
 use crate::Result;
 use crate::view::next_theme;
 
-const KEYS: &str = "\
-F\tFollow
-N\tFollow, north up
-O\tOverview
-D\tDay and night
-Q\tQuit";
+const KEYS: &str = "F follows, N north up, O overview, D night";
 
 const MOVE: Duration = Duration::from_millis(1500);
 

@@ -146,9 +146,10 @@ impl Cache {
         self.entries.get(&key).and_then(Entry::ticket).is_some_and(Ticket::is_delayed)
     }
 
-    /// Of the sources and held tiles that are being tried again, the one with the longest to wait.
+    /// Of the sources and tiles in view that are being tried again, the one with the longest to wait.
     pub fn longest_delay(&self) -> Option<Delay> {
-        let of_tiles = self.entries.values().filter_map(|entry| entry.ticket()?.delay());
+        let in_view = self.entries.values().filter(|entry| !AHEAD.contains(&entry.priority));
+        let of_tiles = in_view.filter_map(|entry| entry.ticket()?.delay());
         self.feeds.delays().chain(of_tiles).max_by_key(|delay| delay.until)
     }
 
