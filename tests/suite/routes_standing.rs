@@ -206,7 +206,7 @@ fn labels_keep_clear_of_the_puck() {
 #[test]
 #[cfg_attr(not(test_data), ignore = "needs HAIRPIN_TEST_DATA")]
 fn a_real_track_shows_on_real_mountains_wherever_its_ground_does() {
-    let route = Route::load(data::path("areas/utmb.gpx")).unwrap();
+    let route = Route::load(data::path("areas/utmb.gpx")).unwrap().with_waypoints([]).unwrap();
     validated(|device| {
         let viewport = Viewport::new(640, 360);
         let mut map = Map::with_route(device, plain(chamonix()), viewport, route.clone());
@@ -225,6 +225,6 @@ fn a_real_track_shows_on_real_mountains_wherever_its_ground_does() {
             }
         }
         println!("{missed} of {seen} points in sight are not red");
-        assert!(seen > 300 && missed * 100 < seen);
+        assert!(seen > 300 && missed == 0);
     });
 }

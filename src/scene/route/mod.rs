@@ -102,10 +102,10 @@ impl Route {
         let failure = |cause| RouteError::File { path: path.into(), cause };
         let bytes = read_file(path, Self::MAX_FILE_BYTES).map_err(|error| failure(error.into()))?;
         let text = String::from_utf8_lossy(without_bom(&bytes));
-        // A polyline may start with a brace, but has no `<`, quotation mark or comma.
+        // A polyline may start with a brace, but has no `<` and no quotation mark.
         let route = if text.trim_start().starts_with('<') {
             Self::from_gpx(&text)
-        } else if text.trim_start().starts_with(['{', '[']) && text.contains(['"', ',']) {
+        } else if text.contains('"') {
             Self::from_geojson(&text)
         } else {
             let is_fine = path.extension().is_some_and(|it| it.eq_ignore_ascii_case("polyline6"));
