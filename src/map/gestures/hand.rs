@@ -166,7 +166,7 @@ mod tests {
     #[test]
     fn a_clockwise_twist_lessens_the_bearing_by_all_but_the_slop() {
         let (_, sum) = two_fingers(|t| opposite(200.0 * t, 80.0));
-        assert!((-190.0..-188.0).contains(&sum.bearing) && sum.zoom.abs() < 1e-9, "{sum:?}");
+        assert!((-190.1..-188.9).contains(&sum.bearing) && sum.zoom.abs() < 1e-9, "{sum:?}");
     }
 
     #[test]
