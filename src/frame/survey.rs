@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::atmosphere::Atmosphere;
-use super::labels::{Board, GlyphAtlas, Lettered, Markers, Round, Sight};
+use super::labels::{Board, GlyphAtlas, Lettered, Markers, Sight, Supply};
 use super::look::Look;
 use super::meshes::Lens;
 use super::plan::{Blocks, Canvas, FramePlan, Op};
@@ -48,7 +48,7 @@ pub(super) struct Survey<'a> {
     pub(super) pieces: Option<Vec<Pieces<'a>>>,
     pub(super) solids: Solids<'a>,
     pub(super) route: Spread<'a>,
-    rounds: Vec<Round<'a>>,
+    supply: Supply<'a>,
 }
 
 impl<'a> Survey<'a> {
@@ -87,11 +87,11 @@ impl<'a> Survey<'a> {
         });
         let solids = Solids::gather(&solid_look, stance, &view, size_px, demand);
         let now = Moment::new(camera.zoom, camera.bearing, &view);
-        let rounds = Round::gather(program, now, &air, stance, demand);
+        let supply = Supply::gather(program, now, &air, stance, demand);
         let route = Spread::new(demand.routes(), program, stance, &patches, air.map);
         Self {
             route,
-            rounds,
+            supply,
             outlook,
             stance,
             air,
@@ -140,10 +140,11 @@ impl<'a> Survey<'a> {
         let center_x = camera.center.to_world().x.rem_euclid(1.0);
         let is_steady = is_at_rest && self.morphs.is_settled();
         board.markers.place(markers, &sight, air.map, (center_x, pixel_ratio > 1.0, is_steady));
-        board.place(program, &self.rounds, &sight, now);
+        let rounds = self.supply.into_rounds(program, air, board);
+        board.place(program, &rounds, &sight, now);
         let labels = Lettered::new(
             board,
-            &self.rounds,
+            &rounds,
             &sight,
             (atlas, markers),
             (pixel_ratio as f32, is_at_rest),

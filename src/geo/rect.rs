@@ -30,21 +30,25 @@ impl Rect {
     }
 
     /// The box with a margin on every side.
+    #[inline]
     pub fn grown(self, margin: f32) -> Self {
         Self { min: self.min - margin, max: self.max + margin }
     }
 
     /// Whether `other` lies wholly inside.
+    #[inline]
     pub fn contains(self, other: Self) -> bool {
         self.min.cmple(other.min).all() && other.max.cmple(self.max).all()
     }
 
     /// How far a point lies outside.
+    #[inline]
     pub fn distance(self, point: Vec2) -> f32 {
         (self.min - point).max(point - self.max).max(Vec2::ZERO).length()
     }
 
     /// Whether the two boxes share a point.
+    #[inline]
     pub fn touches(self, other: Self) -> bool {
         self.min.cmple(other.max).all() && other.min.cmple(self.max).all()
     }

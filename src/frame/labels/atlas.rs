@@ -30,10 +30,13 @@ impl Default for GlyphAtlas {
 
 impl GlyphAtlas {
     /// `None` if there is no room.
+    #[inline]
     pub(super) fn corner(&mut self, image: &Arc<GlyphImage>) -> Option<[u16; 2]> {
-        if let Some(&corner) = self.corners.get(&image.id) {
-            return Some(corner);
-        }
+        self.corners.get(&image.id).copied().or_else(|| self.add(image))
+    }
+
+    #[cold]
+    fn add(&mut self, image: &Arc<GlyphImage>) -> Option<[u16; 2]> {
         let [width, height] = image.size_px.map(|px| px as i32);
         let room = self.shelves.allocate(size2(width, height));
         self.is_full |= room.is_none();

@@ -1,46 +1,75 @@
 //! The boxes that are taken in the picture, in a grid.
 
-use glam::Vec2;
+use glam::{Vec2, Vec4};
 
 use crate::geo::Rect;
 
-const CELL_PX: f32 = 64.0;
+const CELL_PX: f32 = 40.0;
+/// Ends a cell's chain. No link has this index.
+const END: u32 = u32::MAX;
 
+/// Each cell is a chain through one list, so that the whole grid stays in the processor's cache.
 #[derive(Debug, Default)]
 pub(super) struct Taken {
     origin: Vec2,
-    last: [usize; 2],
-    cells: Vec<Vec<Rect>>,
+    /// The last column and row.
+    last: Vec2,
+    heads: Vec<u32>,
+    /// A box as its `min` and its negated `max`, and the next link of its cell.
+    links: Vec<([f32; 4], u32)>,
+}
+
+#[inline]
+fn lanes(first: Vec2, second: Vec2) -> Vec4 {
+    Vec4::new(first.x, first.y, second.x, second.y)
 }
 
 impl Taken {
     /// Empties the grid, and lays it over an area. Its outer cells take what lies beyond.
     pub(super) fn start(&mut self, area: Rect) {
-        self.origin = area.min;
-        self.last = ((area.max - area.min) / CELL_PX).to_array().map(|cells| cells as usize);
-        self.cells.iter_mut().for_each(Vec::clear);
-        self.cells.resize_with((self.last[0] + 1) * (self.last[1] + 1), Vec::new);
+        (self.origin, self.last) = (area.min, ((area.max - area.min) / CELL_PX).floor());
+        self.links.clear();
+        self.heads.clear();
+        self.heads.resize((self.last + 1.0).element_product() as usize, END);
     }
 
-    fn cells_of(&self, rect: Rect) -> impl Iterator<Item = usize> + use<> {
-        let cell = |at: Vec2, axis: usize| {
-            (((at[axis] - self.origin[axis]) / CELL_PX) as usize).min(self.last[axis])
-        };
-        let (columns, width) = (cell(rect.min, 0)..cell(rect.max, 0) + 1, self.last[0] + 1);
-        (cell(rect.min, 1)..cell(rect.max, 1) + 1)
-            .flat_map(move |row| columns.clone().map(move |column| row * width + column))
+    /// The left, top, right and bottom cells of a box, and the length of a row.
+    #[inline]
+    fn cells_of(&self, rect: Rect) -> ([usize; 4], usize) {
+        let cells = (lanes(rect.min, rect.max) - lanes(self.origin, self.origin)) * CELL_PX.recip();
+        let cells = cells.min(lanes(self.last, self.last));
+        let whole = |cells: f32| usize::from(cells as u16);
+        ([whole(cells.x), whole(cells.y), whole(cells.z), whole(cells.w)], whole(self.last.x) + 1)
     }
 
-    pub(super) fn is_free(&self, boxes: &[Rect]) -> bool {
-        let meets = |rect: Rect| {
-            self.cells_of(rect).any(|cell| self.cells[cell].iter().any(|other| other.touches(rect)))
-        };
-        !boxes.iter().copied().any(meets)
+    pub(super) fn is_free(&self, rect: Rect) -> bool {
+        let (([left, top, right, bottom], width), limits) =
+            (self.cells_of(rect), lanes(rect.max, -rect.min));
+        for row in top..bottom + 1 {
+            for column in left..right + 1 {
+                let mut link = self.heads[row * width + column];
+                while let Some(&(other, next)) = self.links.get(link as usize) {
+                    if Vec4::from(other).cmple(limits).all() {
+                        return false;
+                    }
+                    link = next;
+                }
+            }
+        }
+        true
     }
 
     pub(super) fn take(&mut self, boxes: &[Rect]) {
         for &rect in boxes {
-            self.cells_of(rect).for_each(|cell| self.cells[cell].push(rect));
+            let (([left, top, right, bottom], width), sides) =
+                (self.cells_of(rect), lanes(rect.min, -rect.max).to_array());
+            for row in top..bottom + 1 {
+                for column in left..right + 1 {
+                    let head = &mut self.heads[row * width + column];
+                    let next = std::mem::replace(head, self.links.len() as u32);
+                    self.links.push((sides, next));
+                }
+            }
         }
     }
 }

@@ -34,7 +34,7 @@ pub(in crate::frame) struct Lettered {
 impl Lettered {
     /// `snaps` is whether the camera is at rest.
     pub(in crate::frame) fn new(
-        board: &Board,
+        board: &mut Board,
         rounds: &[Round<'_>],
         sight: &Sight<'_>,
         (atlas, markers): (&mut GlyphAtlas, &mut Markers),
@@ -42,8 +42,8 @@ impl Lettered {
     ) -> Self {
         let _span = tracing::debug_span!("write labels").entered();
         let ((vertices, runs, marker_quads), new_glyphs) = atlas.fill(|atlas| {
-            let mut writer =
-                QuadWriter { vertices: Vec::new(), atlas, pixel_ratio, snaps, has_halos: false };
+            let vertices = Vec::with_capacity(board.vertex_count + board.vertex_count / 4);
+            let mut writer = QuadWriter { vertices, atlas, pixel_ratio, snaps, has_halos: false };
             let mut runs = Vec::new();
             for (round, half) in
                 rounds.iter().flat_map(|round| [(round, Half::Icon), (round, Half::Text)])
@@ -66,6 +66,7 @@ impl Lettered {
             let marker_quads = start..writer.vertices.len() as u32 / 4;
             (writer.vertices, runs, marker_quads)
         });
+        board.vertex_count = vertices.len();
         let new_images = if marker_quads.is_empty() { Vec::new() } else { markers.take_uploads() };
         Self { vertices, new_glyphs, new_images, runs, marker_quads }
     }

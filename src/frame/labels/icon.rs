@@ -1,5 +1,7 @@
 //! Where the parts of a label's sprite go, stretched around its words if it fits them.
 
+use std::iter::once;
+
 use glam::Vec2;
 
 use crate::geo::Rect;
@@ -18,6 +20,7 @@ pub(super) struct IconBox<'a> {
 
 impl<'a> IconBox<'a> {
     /// `text` is the box of the words, and `fits` whether to take its width and its height.
+    #[inline]
     pub(super) fn new(
         icon: &'a SetIcon,
         is_dense: bool,
@@ -47,14 +50,17 @@ impl<'a> IconBox<'a> {
     }
 
     /// Where a texel's edge goes along an axis.
+    #[inline]
     fn position(&self, axis: usize, texel: f32) -> f32 {
-        let (whole, [from, to]) = (
-            [0.0, self.image.sprite.rect_px[2 + axis]],
-            [self.inner.min[axis], self.inner.max[axis]],
-        );
-        if !self.fits[axis] {
-            return from + texel * self.texel_px;
+        match self.fits[axis] {
+            true => self.stretched(axis, texel),
+            false => self.inner.min[axis] + texel * self.texel_px,
         }
+    }
+
+    fn stretched(&self, axis: usize, texel: f32) -> f32 {
+        let whole = [0.0, self.image.sprite.rect_px[2 + axis]];
+        let (from, to) = (self.inner.min[axis], self.inner.max[axis]);
         let zones = Some(&self.image.stretch.zones[axis][..]).filter(|zones| !zones.is_empty());
         let stretching = |up_to: f32| {
             let each = zones.unwrap_or(std::slice::from_ref(&whole)).iter();
@@ -69,6 +75,7 @@ impl<'a> IconBox<'a> {
         from + stretched * factor + (texel - first - stretched) * self.texel_px
     }
 
+    #[inline]
     pub(super) fn outer(&self) -> Rect {
         let [_, _, width, height] = self.image.sprite.rect_px;
         let corner = |x, y| Vec2::new(self.position(0, x), self.position(1, y));
@@ -77,14 +84,16 @@ impl<'a> IconBox<'a> {
 
     /// The edges of its parts along an axis, each as a texel and a position. They take in the clear
     /// border that the atlas has around it, so that its sides are smooth.
-    pub(super) fn cuts(&self, axis: usize) -> Vec<(f32, f32)> {
+    #[inline]
+    pub(super) fn cuts(&self, axis: usize) -> impl Iterator<Item = (f32, f32)> + Clone {
         let side = self.image.sprite.rect_px[2 + axis];
-        let zones = self.image.stretch.zones[axis].iter().flatten().filter(|_| self.fits[axis]);
-        let inner = zones.map(|&texel| (texel, self.position(axis, texel)));
+        let zones =
+            if self.fits[axis] { self.image.stretch.zones[axis].as_flattened() } else { &[] };
+        let inner = zones.iter().map(move |&texel| (texel, self.position(axis, texel)));
         let ends = [
             (-1.0, self.position(axis, 0.0) - self.texel_px),
             (side + 1.0, self.position(axis, side) + self.texel_px),
         ];
-        [ends[0]].into_iter().chain(inner).chain([ends[1]]).collect()
+        once(ends[0]).chain(inner).chain(once(ends[1]))
     }
 }

@@ -1,10 +1,10 @@
 //! The paint of a label renderer in one frame, and of each of its labels.
 
-use glam::{Vec2, Vec4};
+use glam::{UVec4, Vec2, Vec4};
 
 use crate::frame::program::{Pass, Slot};
 use crate::frame::styling::Moment;
-use crate::scene::{Ink, Label, Padding, Renderer};
+use crate::scene::{Anchor, Ink, Label, Padding, Renderer};
 use crate::stage::Column;
 
 /// A label's words, or its sprite. Each has six slots, in the order of [`Paint`]'s fields.
@@ -64,6 +64,11 @@ pub(in crate::frame) struct Inks<'a> {
     pub(super) padding_px: [[f32; 4]; 2],
     pub(super) shift_px: [Vec2; 2],
     pub(super) spacing_px: f32,
+    /// The direction on the ground that is level in the picture.
+    pub(super) level: Vec2,
+    /// The spacing in pixels and the sharpest turn in radians of labels on lines, which keep their
+    /// places from one whole zoom to the next.
+    pub(super) pace: (f32, f32),
 }
 
 impl<'a> Inks<'a> {
@@ -88,7 +93,7 @@ impl<'a> Inks<'a> {
                 (None, _) => Lookup::Same(Vec4::ZERO),
             }
         });
-        let inks = [&label.text_ink, &label.icon_ink];
+        let (inks, whole) = ([&label.text_ink, &label.icon_ink], now.zoom.floor());
         Self {
             pass,
             index,
@@ -99,29 +104,33 @@ impl<'a> Inks<'a> {
             padding_px: inks.map(|ink| ink.padding.at(now.zoom)).map(|Padding(sides)| sides),
             shift_px: inks.map(|ink| ink.translate.at(now.zoom).into()),
             spacing_px: label.spacing.at(now.zoom),
+            level: Vec2::from_angle(now.turn(Anchor::Viewport)),
+            pace: (label.spacing.at(whole).max(1.0), label.max_angle.at(whole).to_radians()),
         }
     }
 
+    #[inline]
     pub(super) fn of(&self, half: Half) -> &'a Ink {
         [&self.label.text_ink, &self.label.icon_ink][half as usize]
     }
 
     /// `row` holds the cells from the label's row on.
+    #[inline]
     fn value(&self, half: Half, slot: usize, row: &[u32]) -> Vec4 {
         match self.lookups[half as usize * SLOTS_PER_HALF + slot] {
             Lookup::Same(value) => value,
-            Lookup::Colors(cells, share) => {
-                let [from, to] =
-                    cells.map(|cell| Vec4::from(row[cell].to_le_bytes().map(f32::from)));
-                from.lerp(to, share) / 255.0
+            Lookup::Colors([from, to], share) => {
+                let color = |cell: u32| UVec4::new(cell, cell >> 8, cell >> 16, cell >> 24) & 255;
+                color(row[from]).as_vec4().lerp(color(row[to]).as_vec4(), share) / 255.0
             }
-            Lookup::Numbers(cells, share) => {
-                let [from, to] = cells.map(|cell| f32::from_bits(row[cell]));
+            Lookup::Numbers([from, to], share) => {
+                let (from, to) = (f32::from_bits(row[from]), f32::from_bits(row[to]));
                 Vec4::splat(from + (to - from) * share)
             }
         }
     }
 
+    #[inline]
     pub(super) fn size(&self, half: Half, row: &[u32]) -> f32 {
         /// The largest that MapLibre draws.
         const LARGEST: f32 = 255.0;
@@ -129,20 +138,19 @@ impl<'a> Inks<'a> {
     }
 
     pub(super) fn paint(&self, half: Half, row: &[u32]) -> Paint {
-        let [color, halo_color, opacity, width, blur] =
-            [0, 1, 2, 4, 5].map(|slot| self.value(half, slot, row));
-        let (opacity, size) = (opacity.x.clamp(0.0, 1.0), self.size(half, row));
+        let value = |slot| self.value(half, slot, row);
         Paint {
-            color,
-            halo_color,
-            opacity,
-            size,
-            halo_width_px: width.x.max(0.0),
-            halo_blur_px: blur.x.max(0.0),
+            color: value(0),
+            halo_color: value(1),
+            opacity: value(2).x.clamp(0.0, 1.0),
+            size: self.size(half, row),
+            halo_width_px: value(4).x.max(0.0),
+            halo_blur_px: value(5).x.max(0.0),
         }
     }
 
     /// Whether a label passes the filter at this zoom.
+    #[inline]
     pub(super) fn shows(&self, row: &[u32]) -> bool {
         self.shown.is_none_or(|cell| row[cell] >> self.now.zoom as u32 & 1 == 1)
     }

@@ -1,7 +1,8 @@
 //! Lays one label out in the picture. Placement and drawing both start from this.
 
-use glam::{Vec2, Vec3};
+use glam::{Vec2, Vec3A};
 
+use super::axes::{Axes, to_px};
 use super::icon::IconBox;
 use super::ink::{Half, Inks};
 use super::path::Path;
@@ -20,55 +21,6 @@ const LEAN: f32 = 0.1;
 const STEEPEST_LETTER: [f32; 2] = [0.3, 0.5];
 const SHARPEST_TURN: [f32; 2] = [0.7, 0.5];
 
-/// A point, and steps right and down from it, in homogeneous logical pixels.
-#[derive(Clone, Copy)]
-pub(super) struct Axes {
-    pub(super) origin: Vec3,
-    steps: [Vec3; 2],
-}
-
-impl Axes {
-    pub(super) fn new(origin: Vec3, steps: [Vec3; 2]) -> Self {
-        Self { origin, steps }
-    }
-
-    /// With the step right changed to `right`, which may also scale them.
-    pub(super) fn turned(self, right: Vec2) -> Self {
-        Self { steps: [right, right.perp()].map(|step| self.at(step) - self.origin), ..self }
-    }
-
-    pub(super) fn moved(self, by: Vec2) -> Self {
-        Self { origin: self.at(by), ..self }
-    }
-
-    pub(super) fn at(&self, offset: Vec2) -> Vec3 {
-        self.origin + self.steps[0] * offset.x + self.steps[1] * offset.y
-    }
-
-    /// The direction in the picture of a step right.
-    fn ahead(&self) -> Vec2 {
-        let step = self.steps[0];
-        (step.truncate() * self.origin.z - self.origin.truncate() * step.z).normalize_or(Vec2::X)
-    }
-
-    /// How many pixels of the picture a step is long, on average.
-    pub(super) fn scale(&self) -> f32 {
-        let area = self.origin.dot(self.steps[0].cross(self.steps[1])) / self.origin.z.powi(3);
-        area.abs().sqrt()
-    }
-
-    pub(super) fn is_upright(&self) -> bool {
-        self.steps == [Vec3::X, Vec3::Y]
-    }
-
-    /// The box in the picture around a box of steps.
-    fn around(&self, Rect { min, max }: Rect) -> Rect {
-        let corners =
-            [min, min.with_x(max.x), max, max.with_x(min.x)].map(|corner| self.at(corner));
-        corners.into_iter().map(|corner| corner.truncate() / corner.z.max(1e-3)).collect()
-    }
-}
-
 /// What a label keeps from one frame to the next.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Pose {
@@ -86,28 +38,31 @@ pub(super) struct Layout<'a> {
     pub(super) row: &'a [u32],
     offer: &'a Offer,
     spot: Spot,
-    seen: Seen,
+    pub(super) seen: &'a Seen,
     course: Option<&'a Course>,
 }
 
 impl<'a> Layout<'a> {
+    #[inline]
     pub(super) fn new(
         inks: &'a Inks<'a>,
         sight: &'a Sight<'a>,
         offer: &'a Offer,
         spot: Spot,
-        seen: Seen,
+        seen: &'a Seen,
     ) -> Self {
         let (candidate, content, row) = offer.candidate(spot);
         let course = if let Site::Line(course) = &candidate.site { Some(course) } else { None };
         Self { inks, sight, content, row, offer, spot, seen, course }
     }
 
+    #[inline]
     fn lies_flat(&self, half: Half) -> bool {
         self.inks.of(half).lies_flat && self.sight.is_flat()
     }
 
     /// Under MapLibre's conventions labels shrink with distance, by half as much as the map.
+    #[inline]
     fn perspective(&self, half: Half) -> f32 {
         let depth = self.seen.place.z;
         match (self.inks.pass.renderer.conventions, self.lies_flat(half)) {
@@ -118,51 +73,51 @@ impl<'a> Layout<'a> {
     }
 
     /// How far a half is moved in the picture.
-    fn shift(&self, half: Half) -> Vec3 {
+    #[inline]
+    fn shift(&self, half: Half) -> Vec3A {
         let (shift, ink) = (self.inks.shift_px[half as usize], self.inks.of(half));
         if shift == Vec2::ZERO {
-            return Vec3::ZERO;
+            return Vec3A::ZERO;
         }
         let on_ground = Vec2::from_angle(self.inks.now.turn(ink.translate_anchor)).rotate(shift);
-        let moved = Axes::new(self.seen.place, self.sight.ground).at(on_ground);
+        let moved = self.sight.ground_at(self.seen).at(on_ground);
         match (self.lies_flat(half), ink.translate_anchor) {
             (true, _) => moved - self.seen.place,
-            (false, Anchor::Map) => (moved.truncate() / moved.z - self.seen.px()).extend(0.0),
-            (false, Anchor::Viewport) => shift.extend(0.0),
+            (false, Anchor::Map) => (to_px(moved) - self.seen.px).extend(0.0).into(),
+            (false, Anchor::Viewport) => shift.extend(0.0).into(),
         }
     }
 
     /// Steps of a pixel at a label's nominal size, for a half that does not bend.
-    pub(super) fn axes(&self, half: Half, rotation: f32) -> Axes {
-        let (ink, ground) = (self.inks.of(half), Axes::new(self.seen.place, self.sight.ground));
+    fn axes(&self, half: Half, rotation: f32) -> Axes {
+        let (ink, ground) = (self.inks.of(half), self.sight.ground_at(self.seen));
         let on_ground = match self.course {
-            _ if !ink.turns => Vec2::from_angle(self.inks.now.turn(Anchor::Viewport)),
+            _ if !ink.turns => self.inks.level,
             Some(course) => course.at(self.spot.along).1,
             None => Vec2::X,
         };
-        let ahead = || {
-            let ahead = ground.at(on_ground);
-            (ahead.truncate() / ahead.z - self.seen.px()).normalize_or(Vec2::X)
+        let ahead = if ink.turns { ground.heading(on_ground) } else { Vec2::X };
+        let (axes, mut right) = match self.lies_flat(half) {
+            true => (ground, on_ground),
+            false => (Axes::upright(self.seen.px), ahead.normalize_or(Vec2::X)),
         };
-        let (axes, right) = match (self.lies_flat(half), ink.turns) {
-            (true, _) => (ground, on_ground),
-            (false, turns) => (
-                Axes::new(self.seen.px().extend(1.0), [Vec3::X, Vec3::Y]),
-                if turns { ahead() } else { Vec2::X },
-            ),
-        };
-        let is_reversed =
-            ink.turns && ink.keeps_upright && self.course.is_some() && ahead().x < 0.0;
-        let right = Vec2::from_angle(rotation).rotate(if is_reversed { -right } else { right })
-            * self.perspective(half);
+        if ink.keeps_upright && self.course.is_some() && ahead.x < 0.0 {
+            right = -right;
+        }
+        if rotation != 0.0 {
+            right = Vec2::from_angle(rotation).rotate(right);
+        }
+        let right = right * self.perspective(half);
         let axes = Axes { origin: axes.origin + self.shift(half), ..axes };
         if right.abs_diff_eq(Vec2::X, 1e-4) { axes } else { axes.turned(right) }
     }
 
+    #[inline]
     fn text(&self, pose: Pose) -> Option<(&'a SetText, f32)> {
         Some((self.content.texts.get(pose.variant)?, self.inks.size(Half::Text, self.row)))
     }
 
+    #[inline]
     fn text_box(&self, pose: Pose) -> Option<Rect> {
         let (SetText { text, corner_em }, size) = self.text(pose)?;
         Some(Rect { min: *corner_em * size, max: (*corner_em + text.size_em) * size })
@@ -171,10 +126,12 @@ impl<'a> Layout<'a> {
     pub(super) fn icon(&self, pose: Pose) -> Option<(Axes, IconBox<'a>)> {
         let (icon, scale) = (self.content.icon.as_ref()?, self.inks.size(Half::Icon, self.row));
         let fits = self.inks.label.icon.as_ref().map_or([false; 2], |icon| icon.fits);
-        let laid = IconBox::new(icon, self.inks.now.is_dense, scale, self.text_box(pose), fits);
+        let text = if fits == [false; 2] { None } else { self.text_box(pose) };
+        let laid = IconBox::new(icon, self.inks.now.is_dense, scale, text, fits);
         Some((self.axes(Half::Icon, icon.rotation), laid))
     }
 
+    #[inline]
     fn padded(&self, half: Half, rect: Rect) -> Rect {
         let [top, right, bottom, left] = self.inks.padding_px[half as usize];
         Rect { min: rect.min - Vec2::new(left, top), max: rect.max + Vec2::new(right, bottom) }
@@ -192,7 +149,7 @@ impl<'a> Layout<'a> {
         let em = size * self.perspective(Half::Text);
         let reach = em * corner_em.x.abs().max((corner_em.x + text.size_em.x).abs());
         let line = (course, self.offer.cell, self.spot.along);
-        path.trace(line, &self.seen, reach, self.lies_flat(Half::Text), self.sight).then_some(())?;
+        path.trace(line, self.seen, reach, self.lies_flat(Half::Text), self.sight).then_some(())?;
         let lean = (path.px_at(reach) - path.px_at(-reach)).normalize_or_zero().x;
         let is_reversed = self.inks.label.text_ink.keeps_upright
             && lean < pose.is_reversed.map_or(0.0, |was| if was { LEAN } else { -LEAN });
@@ -200,21 +157,32 @@ impl<'a> Layout<'a> {
         Some(if is_reversed { -em } else { em })
     }
 
-    /// Appends the boxes that the words take. Returns false if they cannot be shown.
+    /// Appends the boxes that the words take. Returns false as soon as they cannot be shown.
     pub(super) fn text_boxes(
         &self,
         pose: &mut Pose,
         path: &mut Path,
         boxes: &mut Vec<Rect>,
+        is_free: impl Fn(Rect) -> bool,
     ) -> bool {
         let (Some((set, _)), Some(whole)) = (self.text(*pose), self.text_box(*pose)) else {
             return false;
         };
-        let Some(course) = self.course.filter(|_| self.inks.label.follows_line()) else {
-            let axes = self.axes(Half::Text, self.content.text_rotation);
-            boxes.push(self.padded(Half::Text, axes.around(whole)));
-            return true;
+        let mut add = |rect| {
+            let rect = self.padded(Half::Text, rect);
+            boxes.push(rect);
+            is_free(rect)
         };
+        let Some(course) = self.course.filter(|_| self.inks.label.follows_line()) else {
+            return add(self.axes(Half::Text, self.content.text_rotation).around(whole));
+        };
+        // Words that lie over their point need no tracing if that is taken.
+        let (shift, point) =
+            (self.shift(Half::Text), Rect { min: self.seen.px, max: self.seen.px });
+        let lies_over = shift == Vec3A::ZERO && whole.distance(Vec2::ZERO) == 0.0;
+        if lies_over && !is_free(point) {
+            return false;
+        }
         let was_on = usize::from(pose.is_reversed.is_some());
         let Some(em) =
             self.bend(course, pose, path).filter(|_| path.is_even(SHARPEST_TURN[was_on]))
@@ -224,19 +192,19 @@ impl<'a> Layout<'a> {
         // A square for each em or so, which is as tight around a slanting label as around a level one.
         let (count, middle_em) =
             (set.text.size_em.x.ceil().max(1.0), set.corner_em.y + set.text.size_em.y / 2.0);
-        let shift = self.shift(Half::Text);
-        for index in 0..count as u16 {
-            let along =
-                (set.corner_em.x + set.text.size_em.x * (f32::from(index) + 0.5) / count) * em;
-            let axes = path.axes_at(along, em / 2.0, self.sight);
-            if self.inks.label.text_ink.keeps_upright && axes.ahead().x < -STEEPEST_LETTER[was_on] {
-                return false;
-            }
-            let center = axes.at(Vec2::Y * middle_em * em.abs()) + shift;
-            let (center, half) = (center.truncate() / center.z, em.abs() * axes.scale() / 2.0);
-            boxes.push(self.padded(Half::Text, Rect { min: center - half, max: center + half }));
-        }
-        true
+        let steepest =
+            if self.inks.label.text_ink.keeps_upright { STEEPEST_LETTER[was_on] } else { 2.0 };
+        let width_em = set.text.size_em.x / count;
+        (0..count as u16).all(|index| {
+            let along = (set.corner_em.x + width_em * (f32::from(index) + 0.5)) * em;
+            let (at, right) = path.chord_at(along, em / 2.0);
+            let axes = path.plane.moved(at);
+            let ahead = axes.heading(right);
+            let center = to_px(axes.at(right.perp() * (middle_em * em.abs())) + shift);
+            let half = em.abs() * axes.scale() / 2.0;
+            (ahead.x >= 0.0 || ahead.x >= -steepest * ahead.length())
+                && add(Rect { min: center - half, max: center + half })
+        })
     }
 
     /// Calls `visit` with each glyph, and axes of one em at its pen position.
@@ -257,9 +225,10 @@ impl<'a> Layout<'a> {
         let (Some(em), shift) = (self.bend(course, &mut pose, path), self.shift(Half::Text)) else {
             return;
         };
+        let plane = Axes { origin: path.plane.origin + shift, ..path.plane };
         for glyph in &text.glyphs {
-            let pivot = path.axes_at((corner_em.x + glyph.pivot_em) * em, 0.4 * em, self.sight);
-            let axes = Axes { origin: pivot.origin + shift, ..pivot }.turned(Vec2::X * em.abs());
+            let (at, right) = path.chord_at((corner_em.x + glyph.pivot_em) * em, 0.4 * em);
+            let axes = plane.moved(at).turned(right * em.abs());
             visit(glyph, axes.moved(glyph.origin_em + Vec2::new(-glyph.pivot_em, corner_em.y)));
         }
     }

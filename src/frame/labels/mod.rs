@@ -5,6 +5,7 @@
 //! from frame to frame, whatever becomes of their tiles: see `placement`.
 
 mod atlas;
+mod axes;
 mod collision;
 mod draw;
 mod icon;
@@ -28,6 +29,6 @@ pub use markers::{ImageUpload, MarkerId, Markers};
 pub(super) use placement::Board;
 pub use placement::PlacedLabel;
 pub use quads::LabelVertex;
-pub(super) use round::Round;
+pub(super) use round::Supply;
 pub(super) use sight::Sight;
 pub(super) use source::LabelSource;

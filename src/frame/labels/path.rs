@@ -1,10 +1,10 @@
 //! The stretch of a line that one label follows, as the picture shows it.
 
-use glam::{Vec2, Vec3};
+use glam::Vec2;
 
-use super::layout::Axes;
+use super::axes::{Axes, to_px};
 use super::sight::{Seen, Sight};
-use crate::geo::Cell;
+use crate::geo::{Cell, Projection};
 use crate::stage::Course;
 
 /// On terrain the line is followed up and down in steps of this many pixels.
@@ -14,15 +14,18 @@ const MAX_STEPS: usize = 64;
 
 #[derive(Clone, Copy)]
 struct Node {
-    /// From the label's point: in pixels of the picture or, for a label that lies flat, of the map.
-    distance: f32,
-    place: Vec3,
-    /// The same space as the distance.
     at: Vec2,
+    /// From the label's point.
+    distance: f32,
+    /// The direction to the next node.
+    ahead: Vec2,
 }
 
+/// It is measured in the plane of its label: in pixels of the picture or, for one that lies flat,
+/// of the map.
 #[derive(Default)]
 pub(super) struct Path {
+    pub(super) plane: Axes,
     nodes: Vec<Node>,
     lies_flat: bool,
 }
@@ -39,47 +42,48 @@ impl Path {
     ) -> bool {
         let (px_per_unit, origin) = (sight.px_per_unit(cell), course.at(along).0);
         let step = if sight.is_flat() { f32::MAX } else { STEP_PX * seen.place.z / px_per_unit };
-        let node = |at: Vec2, seen: &Seen| match lies_flat {
-            true => ((at - origin) * px_per_unit, seen.place),
-            false => (seen.px(), seen.px().extend(1.0)),
+        let plane = if lies_flat { sight.ground_at(seen) } else { Axes::upright(Vec2::ZERO) };
+        let in_plane = |point: Vec2| match lies_flat {
+            true => Some((point - origin) * px_per_unit)
+                .filter(|&at| f64::from(plane.at(at).z) >= Projection::NEAR),
+            false => sight.see(cell, point).map(|seen| seen.px),
         };
-        self.lies_flat = lies_flat;
+        (self.plane, self.lies_flat) = (plane, lies_flat);
         self.nodes.clear();
-        let (at, place) = node(origin, seen);
-        self.nodes.push(Node { distance: 0.0, place, at });
+        let at = if lies_flat { Vec2::ZERO } else { seen.px };
+        self.nodes.push(Node { at, distance: 0.0, ahead: Vec2::X });
+        let segment = course.segment_at(along);
         for way in [-1.0f32, 1.0] {
-            let (mut here, mut next) =
-                (along, course.segment_at(along).wrapping_sub(usize::from(way < 0.0)));
+            let (mut here, mut next) = (along, segment.wrapping_sub(usize::from(way < 0.0)));
             // No further than is needed, so that a long segment does not run behind the camera.
             let step = step.min(2.0 * reach_px * seen.place.z.max(1.0) / px_per_unit);
             while let Some(&last) = self.nodes.last().filter(|last| last.distance * way < reach_px)
             {
-                let Some(&(_, corner)) =
+                let Some(&(corner_at, corner)) =
                     course.points.get(next).filter(|_| self.nodes.len() < 2 * MAX_STEPS)
                 else {
                     return false;
                 };
-                if (corner - here).abs() <= step {
+                let point = if (corner - here).abs() <= step {
                     (here, next) = (corner, next.wrapping_add_signed(way as isize));
+                    corner_at
                 } else {
                     here += way * step;
-                }
-                let point = course.at(here).0;
-                let Some((at, place)) = sight.see(cell, point).map(|seen| node(point, &seen))
-                else {
-                    return false;
+                    course.at(here).0
                 };
-                if at.distance_squared(last.at) > 0.01 {
-                    self.nodes.push(Node {
-                        distance: last.distance + way * at.distance(last.at),
-                        place,
-                        at,
-                    });
+                let Some(at) = in_plane(point) else { return false };
+                let length = at.distance(last.at);
+                if length > 0.1 {
+                    self.nodes.push(Node { at, distance: last.distance + way * length, ..last });
                 }
             }
             if way < 0.0 {
                 self.nodes.reverse();
             }
+        }
+        for index in 1..self.nodes.len() {
+            let (to, from) = (self.nodes[index], &mut self.nodes[index - 1]);
+            from.ahead = (to.at - from.at) / (to.distance - from.distance);
         }
         self.nodes.len() >= 2
     }
@@ -87,33 +91,34 @@ impl Path {
     /// Whether standing letters meet no turn in the picture that is sharper than this cosine.
     pub(super) fn is_even(&self, sharpest: f32) -> bool {
         self.lies_flat
-            || self.nodes.windows(3).all(|three| {
-                let [before, after] =
-                    [0, 1].map(|index| (three[index + 1].at - three[index].at).normalize());
-                before.dot(after) > sharpest
-            })
+            || self.nodes.windows(3).all(|three| three[0].ahead.dot(three[1].ahead) > sharpest)
     }
 
-    fn node_at(&self, distance: f32) -> Node {
-        let end = self
-            .nodes
-            .partition_point(|node| node.distance <= distance)
-            .clamp(1, self.nodes.len() - 1);
-        let (from, to) = (self.nodes[end - 1], self.nodes[end]);
-        let share = (distance - from.distance) / (to.distance - from.distance);
-        Node { distance, place: from.place.lerp(to.place, share), at: from.at.lerp(to.at, share) }
+    /// The point at a distance, and the two ends of its segment.
+    #[inline]
+    fn point_at(&self, distance: f32) -> (Vec2, &Node, &Node) {
+        let mut end = 1;
+        while end + 1 < self.nodes.len() && self.nodes[end].distance <= distance {
+            end += 1;
+        }
+        let from = &self.nodes[end - 1];
+        (from.at + from.ahead * (distance - from.distance), from, &self.nodes[end])
     }
 
     pub(super) fn px_at(&self, distance: f32) -> Vec2 {
-        let Node { place, .. } = self.node_at(distance);
-        place.truncate() / place.z
+        to_px(self.plane.at(self.point_at(distance).0))
     }
 
-    /// Axes one pixel long at a distance, along the chord to `half_chord` on either side of it.
-    /// With a negative chord they point backwards.
-    pub(super) fn axes_at(&self, distance: f32, half_chord: f32, sight: &Sight<'_>) -> Axes {
-        let chord = self.node_at(distance + half_chord).at - self.node_at(distance - half_chord).at;
-        let plane = if self.lies_flat { sight.ground } else { [Vec3::X, Vec3::Y] };
-        Axes::new(self.node_at(distance).place, plane).turned(chord.normalize_or(Vec2::X))
+    /// The point at a distance, and the direction of the chord to `half_chord` on either side of
+    /// it. A negative chord points backwards.
+    #[inline]
+    pub(super) fn chord_at(&self, distance: f32, half_chord: f32) -> (Vec2, Vec2) {
+        let (at, from, to) = self.point_at(distance);
+        let reach = half_chord.abs();
+        if from.distance <= distance - reach && distance + reach <= to.distance {
+            return (at, from.ahead * half_chord.signum());
+        }
+        let chord = self.point_at(distance + half_chord).0 - self.point_at(distance - half_chord).0;
+        (at, chord.normalize_or(Vec2::X))
     }
 }

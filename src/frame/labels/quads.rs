@@ -1,11 +1,11 @@
 //! Turns laid-out glyphs and sprites into vertices.
 
-use glam::{Vec2, Vec4};
+use glam::{IVec2, Vec2, Vec3A, Vec4};
 
 use super::atlas::GlyphAtlas;
+use super::axes::Axes;
 use super::icon::IconBox;
 use super::ink::Paint;
-use super::layout::Axes;
 use crate::geo::Rect;
 use crate::scene::Color;
 use crate::text::{Glyph, GlyphImage};
@@ -34,10 +34,13 @@ pub struct LabelVertex {
 pub(super) struct Finish {
     vertex: LabelVertex,
     opacity: f32,
+    /// How many texels on each side of a glyph's image would come out clear.
+    clear_px: i32,
 }
 
 fn packed(color: Vec4) -> [u8; 4] {
-    (color * 255.0 + 0.5).to_array().map(|channel| channel as u8)
+    let color = color * 255.0 + 0.5;
+    [color.x as u8, color.y as u8, color.z as u8, color.w as u8]
 }
 
 /// Appends the quads of one frame.
@@ -68,12 +71,14 @@ impl QuadWriter<'_> {
             halo_color = paint.halo_color * f32::from(paint.halo_width_px > 0.0);
         }
         let color = if field.is_some() { paint.color } else { Vec4::ONE };
-        let [color, halo_color] = [color, halo_color].map(|color| packed(color * opacity));
+        let (color, halo_color) = (packed(color * opacity), packed(halo_color * opacity));
         self.has_halos |= halo_color[3] > 0;
-        let edges = (edges * 65535.0).to_array().map(|edge| edge as u16);
+        let edges = edges * 65535.0;
+        let edges = [edges.x as u16, edges.y as u16, edges.z as u16, edges.w as u16];
         Finish {
             vertex: LabelVertex { place: [0.0; 3], texel: [0; 2], color, halo_color, edges },
             opacity,
+            clear_px: 0,
         }
     }
 
@@ -83,24 +88,37 @@ impl QuadWriter<'_> {
         let mut finish =
             self.finish(paint, fade, Some([GlyphImage::EDGE, px_per_unit, TEXT_SOFTNESS_PX]));
         // A halo must have faded where the field ends, or each letter's quad would show.
-        let [edge, halo_edge, _, halo_softness] = &mut finish.vertex.edges;
+        let [edge, halo_edge, softness, halo_softness] = &mut finish.vertex.edges;
         *halo_softness = (*halo_softness).min(*edge);
         *halo_edge = (*halo_edge).max(*halo_softness);
-        finish
+        let mut faintest = edge.saturating_sub(*softness);
+        if finish.vertex.halo_color[3] > 0 {
+            faintest = faintest.min(*halo_edge - *halo_softness);
+        }
+        // The outermost texels are always left out, as they blend with neighbours in the atlas.
+        let clear_px = f32::from(faintest) / 65535.0 * GlyphImage::PX_PER_UNIT - 0.1;
+        Finish { clear_px: (clear_px as i32).max(1), ..finish }
     }
 
-    fn quad(&mut self, vertex: LabelVertex, axes: Axes, steps: Rect, texels: Rect) {
-        let corner = |Rect { min, max }: Rect, index: usize| {
-            Vec2::new([min.x, max.x][index & 1], [min.y, max.y][index >> 1])
+    #[inline]
+    fn quad(&mut self, vertex: &LabelVertex, axes: &Axes, steps: Rect, [from, to]: [IVec2; 2]) {
+        let (start, size) = (axes.at(steps.min), steps.max - steps.min);
+        let (right, down) = (axes.steps[0] * size.x, axes.steps[1] * size.y);
+        let corner = |place: Vec3A, x: i32, y: i32| LabelVertex {
+            place: place.into(),
+            texel: [x as i16, y as i16],
+            ..*vertex
         };
-        self.vertices.extend([0, 1, 2, 3].map(|index| LabelVertex {
-            place: axes.at(corner(steps, index)).into(),
-            texel: corner(texels, index).to_array().map(|texel| texel as i16),
-            ..vertex
-        }));
+        self.vertices.extend_from_slice(&[
+            corner(start, from.x, from.y),
+            corner(start + right, to.x, from.y),
+            corner(start + down, from.x, to.y),
+            corner(start + right + down, to.x, to.y),
+        ]);
     }
 
     /// `em` holds axes of one em at the glyph's pen position.
+    #[inline]
     pub(super) fn glyph(
         &mut self,
         glyph: &Glyph,
@@ -108,22 +126,17 @@ impl QuadWriter<'_> {
         mut finish: Finish,
         own_color: Option<Color>,
     ) {
-        let Some(corner) = self.atlas.corner(&glyph.image) else { return };
+        let Some([left, top]) = self.atlas.corner(&glyph.image) else { return };
         if let Some(color) = own_color {
             finish.vertex.color = packed(Vec4::from(color.premultiplied()) * finish.opacity);
         }
-        // Its outermost texels are left out, as they blend with its neighbours in the atlas.
-        let inner =
-            Rect { min: Vec2::ONE, max: Vec2::from(glyph.image.size_px.map(|px| px as f32)) - 1.0 };
-        let [steps, texels] = [
-            (glyph.image.corner_px, glyph.scale / GlyphImage::PX_PER_EM),
-            (corner.map(f32::from).into(), 1.0),
-        ]
-        .map(|(from, scale)| Rect {
-            min: (from + inner.min) * scale,
-            max: (from + inner.max) * scale,
-        });
-        self.quad(finish.vertex, em, steps, texels);
+        let GlyphImage { size_px: [width, height], corner_px, .. } = *glyph.image;
+        let from = IVec2::splat(finish.clear_px);
+        let to = IVec2::new(width as i32, height as i32) - from;
+        let step = |at: IVec2| (corner_px + at.as_vec2()) * (glyph.scale / GlyphImage::PX_PER_EM);
+        let (steps, corner) =
+            (Rect { min: step(from), max: step(to) }, IVec2::new(left.into(), top.into()));
+        self.quad(&finish.vertex, &em, steps, [corner + from, corner + to]);
     }
 
     pub(super) fn icon(&mut self, icon: &IconBox<'_>, mut axes: Axes, paint: &Paint, fade: f32) {
@@ -136,23 +149,15 @@ impl QuadWriter<'_> {
             let corner = axes.at(icon.outer().min).truncate() * self.pixel_ratio;
             axes = axes.moved(((corner - 0.5).ceil() - corner) / self.pixel_ratio);
         }
-        let (columns, rows, origin) =
-            (icon.cuts(0), icon.cuts(1), Vec2::from_slice(&icon.image.sprite.rect_px));
-        for (down, across) in
-            rows.windows(2).flat_map(|down| columns.windows(2).map(move |across| (down, across)))
-        {
-            let [from, to] = [0, 1].map(|end| {
-                (
-                    origin + Vec2::new(across[end].0, down[end].0),
-                    Vec2::new(across[end].1, down[end].1),
-                )
-            });
-            self.quad(
-                vertex,
-                axes,
-                Rect { min: from.1, max: to.1 },
-                Rect { min: from.0, max: to.0 },
-            );
+        let (columns, rows) = (icon.cuts(0), icon.cuts(1));
+        let texel =
+            |x, y| (Vec2::from_slice(&icon.image.sprite.rect_px) + Vec2::new(x, y)).as_ivec2();
+        for (top, bottom) in rows.clone().zip(rows.skip(1)) {
+            for (left, right) in columns.clone().zip(columns.clone().skip(1)) {
+                let steps =
+                    Rect { min: Vec2::new(left.1, top.1), max: Vec2::new(right.1, bottom.1) };
+                self.quad(&vertex, &axes, steps, [texel(left.0, top.0), texel(right.0, bottom.0)]);
+            }
         }
     }
 }

@@ -4,7 +4,6 @@ use super::collision::Taken;
 use super::ink::Half;
 use super::layout::{Layout, Pose};
 use super::path::Path;
-use super::sight::Seen;
 use crate::frame::atmosphere::Fog;
 use crate::geo::Rect;
 use crate::scene::Conventions;
@@ -29,13 +28,12 @@ impl Room<'_> {
     pub(super) fn claim(
         &mut self,
         layout: &Layout<'_>,
-        seen: &Seen,
         fog: Option<Fog>,
         allowed: [bool; 2],
         pose: &mut Pose,
     ) -> [bool; 2] {
-        let (sight, start) = (layout.sight, self.boxes.len());
-        let [text_ink, icon_ink] = [Half::Text, Half::Icon].map(|half| layout.inks.of(half));
+        let (sight, seen, start) = (layout.sight, layout.seen, self.boxes.len());
+        let (text_ink, icon_ink) = (layout.inks.of(Half::Text), layout.inks.of(Half::Icon));
         let is_cut_off = layout.inks.pass.renderer.conventions == Conventions::MapLibre
             && sight.is_flat()
             && !(text_ink.may_overlap || icon_ink.may_overlap)
@@ -50,7 +48,7 @@ impl Room<'_> {
         let free_icon = |taken: &Taken, pose| {
             layout
                 .icon_box(pose)
-                .filter(|&rect| allowed[1] && (icon_ink.may_overlap || taken.is_free(&[rect])))
+                .filter(|&rect| allowed[1] && (icon_ink.may_overlap || taken.is_free(rect)))
         };
         let mut icon = free_icon(self.taken, *pose);
         if needs[1] && icon.is_none() && !fits_text {
@@ -62,8 +60,8 @@ impl Room<'_> {
             && (0..count).any(|turn| {
                 pose.variant = (first + turn) % count;
                 self.boxes.truncate(start);
-                layout.text_boxes(pose, self.path, self.boxes)
-                    && (text_ink.may_overlap || self.taken.is_free(&self.boxes[start..]))
+                let is_free = |rect| text_ink.may_overlap || self.taken.is_free(rect);
+                layout.text_boxes(pose, self.path, self.boxes, is_free)
             });
         if !has_text {
             pose.variant = first;

@@ -3,12 +3,14 @@
 use glam::Vec2;
 
 use super::ink::Inks;
+use super::placement::Board;
 use super::sight::Seen;
 use super::spots::{Offer, Spot};
 use super::twins::{Footing, Mark};
 use crate::frame::atmosphere::{Atmosphere, Fog};
 use crate::frame::look::Drawn;
 use crate::frame::program::Pass;
+use crate::frame::sheet::Pieces;
 use crate::frame::styling::Moment;
 use crate::frame::terrain::Stance;
 use crate::frame::tiles::Demand;
@@ -27,59 +29,81 @@ pub(in crate::frame) struct Round<'a> {
     pub(in crate::frame) offers: Vec<Offer>,
 }
 
-impl<'a> Round<'a> {
-    /// The rounds of a frame in the program's order, with their tiles.
+/// The tiles that a frame's labels come from.
+pub(in crate::frame) struct Supply<'a> {
+    now: Moment,
+    tiles: Vec<Pieces<'a>>,
+}
+
+impl<'a> Supply<'a> {
     pub(in crate::frame) fn gather(
-        program: &'a Program,
+        program: &Program,
         now: Moment,
         air: &Atmosphere<'_>,
         stance: &Stance,
-        demand: &mut Demand<'_>,
-    ) -> Vec<Self> {
+        demand: &mut Demand<'a>,
+    ) -> Self {
+        let is_wanted = |pass: &&Pass| pass.label().is_some() && pass.renderer.draws_at(now.zoom);
+        let passes = program.passes.iter().filter(is_wanted);
+        let sources = Drawn::of(passes.map(|pass| (pass, air.of(&pass.renderer))));
+        let tiles =
+            flat::gather((sources, now.zoom), &stance.projection, demand, |_, tile, demand| {
+                stance.z_range(tile, demand)
+            });
+        Self { now, tiles }
+    }
+
+    /// In the program's order, those that have labels in their tiles or may have on the board.
+    pub(in crate::frame) fn into_rounds(
+        mut self,
+        program: &'a Program,
+        air: &Atmosphere<'_>,
+        board: &Board,
+    ) -> Vec<Round<'a>> {
+        for (_, pieces) in &mut self.tiles {
+            *pieces = pictures::without_overlaps(pieces);
+        }
         let round = |(index, pass): (usize, &'a Pass)| {
             let (label, renderer) = (pass.label()?, &pass.renderer);
             let zooms = renderer.min_zoom - LINGERING_ZOOMS..renderer.max_zoom + LINGERING_ZOOMS;
-            (renderer.visible && zooms.contains(&now.zoom)).then(|| Self {
-                inks: Inks::new(pass, index, label, now),
+            (renderer.visible && zooms.contains(&self.now.zoom)).then_some(())?;
+            let offers = self.offers(pass);
+            (!offers.is_empty() || board.may_hold(program, index)).then(|| Round {
+                inks: Inks::new(pass, index, label, self.now),
                 fog: air.of(renderer),
-                offers: Vec::new(),
+                offers,
             })
         };
-        let mut rounds: Vec<_> = program.passes.iter().enumerate().filter_map(round).collect();
-        let is_wanted = |round: &Self| round.inks.pass.renderer.draws_at(now.zoom);
-        let sources =
-            Drawn::of(rounds.iter().filter(|it| is_wanted(it)).map(|it| (it.inks.pass, it.fog)));
-        for (source, pieces) in
-            flat::gather((sources, now.zoom), &stance.projection, demand, |_, tile, demand| {
-                stance.z_range(tile, demand)
-            })
-        {
-            let pieces = pictures::without_overlaps(&pieces);
-            for round in
-                rounds.iter_mut().filter(|it| it.inks.pass.source == Some(source) && is_wanted(it))
-            {
-                round.offers.extend(pieces.iter().filter_map(|&(wrap, piece)| {
-                    let ((meshes, recipe), index) =
-                        (piece.meshes?, piece.mesh_index(round.inks.pass)?);
-                    let (labels, cell) =
-                        (meshes.get(index)?.labels.clone()?, Cell { tile: piece.tile, wrap });
-                    Some(Offer {
-                        labels,
-                        made_by: (recipe.clone(), index),
-                        cell,
-                        region: piece.region,
-                    })
-                }));
-            }
-        }
-        rounds
+        program.passes.iter().enumerate().filter_map(round).collect()
     }
 
+    fn offers(&self, pass: &Pass) -> Vec<Offer> {
+        let is_wanted = |(source, _): &&Pieces<'_>| {
+            pass.source == Some(*source) && pass.renderer.draws_at(self.now.zoom)
+        };
+        let pieces = self.tiles.iter().filter(is_wanted).flat_map(|(_, pieces)| pieces);
+        let offers = pieces.filter_map(|&(wrap, piece)| {
+            let ((meshes, recipe), index) = (piece.meshes?, piece.mesh_index(pass)?);
+            let labels = meshes.get(index)?.labels.as_ref()?;
+            (!labels.candidates.is_empty()).then(|| Offer {
+                labels: labels.clone(),
+                made_by: (recipe.clone(), index),
+                cell: Cell { tile: piece.tile, wrap },
+                region: piece.region,
+            })
+        });
+        offers.collect()
+    }
+}
+
+impl Round<'_> {
+    #[inline]
     pub(super) fn key(&self, content: &Content) -> u64 {
         content.key ^ self.inks.pass.family
     }
 
-    pub(super) fn mark(&self, offer: &Offer, spot: Spot, seen: Option<Seen>) -> Mark {
+    #[inline]
+    pub(super) fn mark(&self, offer: &Offer, spot: Spot, seen: Option<&Seen>) -> Mark {
         let ((candidate, content, _), label) = (offer.candidate(spot), self.inks.label);
         let has_words = !content.texts.is_empty();
         let footing = match &candidate.site {
@@ -92,6 +116,6 @@ impl<'a> Round<'a> {
             Site::Interior { .. } if has_words => Footing::Whole,
             Site::Point(_) | Site::Interior { .. } => Footing::Point,
         };
-        Mark { px: seen.map_or(Vec2::NAN, |seen| seen.px()), level: offer.cell.tile.z, footing }
+        Mark { px: seen.map_or(Vec2::NAN, |seen| seen.px), level: offer.cell.tile.z, footing }
     }
 }

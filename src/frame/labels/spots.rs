@@ -31,6 +31,7 @@ pub(super) struct Spot {
 }
 
 impl Offer {
+    #[inline]
     pub(super) fn candidate(&self, spot: Spot) -> (&Candidate, &Content, &[u32]) {
         let Labels { candidates, contents, cells } = &*self.labels;
         let candidate = &candidates[spot.candidate as usize];
@@ -45,49 +46,29 @@ impl Offer {
         mut found: impl FnMut(Spot, Seen),
         mut passed: impl FnMut(&Content),
     ) {
-        if self.labels.candidates.is_empty() {
-            return;
-        }
         let (corner, size) = self.region.within(self.cell.tile);
         let [min, max] = [corner, corner + size].map(|share| share.as_vec2() * TILE_EXTENT);
-        let (visible, zoom) = (self.visible_part(sight), inks.now.zoom.floor());
-        // Labels keep their places from one whole zoom to the next.
-        let enlargement = (zoom - f64::from(self.cell.tile.z)).max(0.0).exp2() as f32;
+        let window = sight.window(self.cell);
+        let see = |at: Vec2| {
+            let is_in_region = at.cmpge(min).all() && at.cmplt(max).all();
+            (is_in_region && window.may_show(Rect { min: at, max: at })).then_some(())?;
+            sight.see(self.cell, at).filter(|seen| sight.holds(seen.px))
+        };
+        let levels = inks.now.zoom.floor() - f64::from(self.cell.tile.z);
+        let enlargement = levels.max(0.0).exp2() as f32;
         let px = TILE_EXTENT / 512.0 / enlargement;
-        let (spacing, max_turn) =
-            (inks.label.spacing.at(zoom).max(1.0) * px, inks.label.max_angle.at(zoom).to_radians());
         for (index, candidate) in (0..).zip(&self.labels.candidates) {
-            let mut offer = |at: Vec2, along| {
-                let is_in_region = at.cmpge(min).all()
-                    && at.cmplt(max).all()
-                    && visible.touches(Rect { min: at, max: at });
-                if let Some(seen) = is_in_region
-                    .then(|| sight.see(self.cell, at))
-                    .flatten()
-                    .filter(|seen| sight.holds(seen.px()))
-                {
-                    found(Spot { candidate: index, at, along }, seen);
-                }
+            let mut offer = |at, along| {
+                see(at).inspect(|&seen| found(Spot { candidate: index, at, along }, seen));
             };
             let row = &self.labels.cells[candidate.row as usize..];
             match &candidate.site {
                 _ if !inks.shows(row) => {}
                 Site::Point(at) | Site::Interior { at, .. } => offer(*at, 0.0),
-                Site::Line(course) if visible.touches(course.bounds) => {
+                Site::Line(course) if window.may_show(course.bounds) => {
                     let content = &self.labels.contents[candidate.content as usize];
-                    let em = inks.size(Half::Text, row) * px;
-                    // MapLibre measures a sprite as if it were set in text of 24 px.
-                    let icon_em =
-                        content.icon.as_ref().map_or(0.0, |icon| icon.images[0].size_px().x / 24.0);
-                    let length = em
-                        * content.texts.first().map_or(0.0, |set| set.text.size_em.x).max(icon_em);
-                    let max_turn = if content.texts.is_empty() || !inks.label.follows_line() {
-                        f32::MAX
-                    } else {
-                        max_turn
-                    };
-                    let pacing = Pacing { spacing, length, em, max_turn };
                     passed(content);
+                    let pacing = pacing(inks, content, row, px);
                     along(course, inks.label.placement, pacing, enlargement, |distance| {
                         offer(course.at(distance).0, distance)
                     });
@@ -96,17 +77,20 @@ impl Offer {
             }
         }
     }
+}
 
-    /// A box in tile coordinates around all of a flat map's tile that is in view.
-    fn visible_part(&self, sight: &Sight<'_>) -> Rect {
-        let (to_tile, Rect { min, max }) = (sight.plane(self.cell).inverse(), sight.area);
-        let corners =
-            [min, min.with_x(max.x), max, max.with_x(min.x)].map(|px| to_tile * px.extend(1.0));
-        if sight.is_flat() && corners.iter().all(|corner| corner.z > 0.0) {
-            corners.into_iter().map(|corner| corner.truncate() / corner.z).collect()
-        } else {
-            Rect::TILE
-        }
+/// `px` is the size of a pixel in tile coordinates.
+fn pacing(inks: &Inks<'_>, content: &Content, row: &[u32], px: f32) -> Pacing {
+    let ((spacing_px, max_turn), em) = (inks.pace, inks.size(Half::Text, row) * px);
+    // MapLibre measures a sprite as if it were set in text of 24 px.
+    let icon_em = content.icon.as_ref().map_or(0.0, |icon| icon.images[0].size_px().x / 24.0);
+    let length = em * content.texts.first().map_or(0.0, |set| set.text.size_em.x).max(icon_em);
+    let bends = !content.texts.is_empty() && inks.label.follows_line();
+    Pacing {
+        spacing: spacing_px * px,
+        length,
+        em,
+        max_turn: if bends { max_turn } else { f32::MAX },
     }
 }
 
@@ -118,8 +102,11 @@ fn along(
     enlargement: f32,
     mut found: impl FnMut(f32),
 ) {
+    if pacing.length > course.length() {
+        return;
+    }
     let mut has_any = false;
-    if placement == Placement::Line && pacing.length <= course.length() {
+    if placement == Placement::Line {
         for distance in course.stops(pacing, enlargement).filter(|&at| course.carries(at, pacing)) {
             has_any = true;
             found(distance);

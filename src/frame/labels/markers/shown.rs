@@ -1,12 +1,12 @@
 //! The markers that one view shows: where each stands, the room that it takes, and its quads.
 
-use glam::{Vec2, Vec3};
+use glam::Vec2;
 
 use super::ridges::Ridges;
 use super::{MarkerId, Markers, Pin, paint};
 use crate::frame::atmosphere::Fog;
+use crate::frame::labels::axes::Axes;
 use crate::frame::labels::icon::IconBox;
-use crate::frame::labels::layout::Axes;
 use crate::frame::labels::quads::{LabelVertex, QuadWriter};
 use crate::frame::labels::sight::Sight;
 use crate::geo::Rect;
@@ -80,7 +80,7 @@ impl Shown {
         let stand = |(index, pin): (usize, &Pin)| {
             let x = pin.world.x - (pin.world.x - center_x).round();
             let seen = sight.see_world(pin.world.with_x(x))?;
-            let [image, text] = markers.lay_out(pin, seen.px(), is_dense);
+            let [image, text] = markers.lay_out(pin, seen.px, is_dense);
             let visibility = sight.visibility(&seen, fog);
             let stand = Stand { rank: (pin.level, pin.id), pin: index, image, text, visibility };
             let shows = visibility > 0.0
@@ -119,7 +119,7 @@ impl Shown {
 
     /// Appends their quads for a single draw, so that each marker covers the whole of those below.
     pub(in crate::frame) fn write(&self, markers: &Markers, writer: &mut QuadWriter<'_>) {
-        let upright = |rect: Rect| Axes::new(rect.min.extend(1.0), [Vec3::X, Vec3::Y]);
+        let upright = |rect: Rect| Axes::upright(rect.min);
         for stand in &self.stands {
             let (pin, start) = (&markers.pins[stand.pin], writer.vertices.len());
             if let Some(((icon, page), rect)) = markers.icon(pin, self.is_dense).zip(stand.image) {

@@ -12,6 +12,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use foldhash::HashSet;
+use glam::Vec2;
 
 pub use self::readout::PlacedLabel;
 use super::collision::Taken;
@@ -79,6 +80,10 @@ pub(in crate::frame) struct Board {
     entries: Vec<Entry>,
     /// Where the entries are, in their order.
     twins: Twins,
+    /// The keys that entries have which are off.
+    off_keys: HashSet<u64>,
+    /// The pass and the index of each entry, from the last pass to the first.
+    by_pass: Vec<(usize, usize)>,
     /// Boxes that the host keeps for itself.
     pub(in crate::frame) kept_clear: Vec<Rect>,
     /// The puck's box in this frame.
@@ -94,6 +99,10 @@ pub(in crate::frame) struct Board {
     taken: Taken,
     boxes: Vec<Rect>,
     path: Path,
+    /// The new spots of all rounds, kept for its memory.
+    fresh: Vec<Fresh>,
+    /// How many vertices the last frame had.
+    pub(super) vertex_count: usize,
 }
 
 impl std::fmt::Debug for Board {
@@ -106,6 +115,7 @@ impl Board {
     /// Has the next frame show at once the labels that its camera alone gives.
     pub(in crate::frame) fn settle(&mut self) {
         self.entries.clear();
+        self.by_pass.clear();
         self.last = None;
     }
 
@@ -113,7 +123,8 @@ impl Board {
     pub(in crate::frame) fn fork(&self) -> Self {
         let (entries, kept_clear) = (self.entries.clone(), self.kept_clear.clone());
         let Self { last, searched_at, generation, now, .. } = *self;
-        Self { entries, kept_clear, last, searched_at, generation, now, ..Self::default() }
+        let by_pass = self.by_pass.clone();
+        Self { entries, by_pass, kept_clear, last, searched_at, generation, now, ..Self::default() }
     }
 
     /// Whether time alone would change nothing.
@@ -126,6 +137,16 @@ impl Board {
                 };
                 entry.offered_at == self.now && is_steady(0) && is_steady(1)
             })
+    }
+
+    /// Whether any of its labels may be those of a pass.
+    pub(super) fn may_hold(&self, program: &Program, pass: usize) -> bool {
+        self.generation != program.generation || self.of_pass(pass).next().is_some()
+    }
+
+    fn of_pass(&self, pass: usize) -> impl Iterator<Item = &Entry> {
+        let from = &self.by_pass[self.by_pass.partition_point(|it| it.0 > pass)..];
+        from.iter().take_while(move |it| it.0 == pass).map(|it| &self.entries[it.1])
     }
 
     /// Places a frame's labels. `rounds` are in the program's order.
@@ -144,12 +165,15 @@ impl Board {
         }
         self.now = now;
         self.carry_over(program, rounds, sight, last);
-        let fresh: Vec<_> = rounds
-            .iter()
-            .map(
-                |round| if self.searched_at == now { self.sweep(round, sight) } else { Vec::new() },
-            )
-            .collect();
+        let mut fresh = std::mem::take(&mut self.fresh);
+        let sweep = |round| {
+            let start = fresh.len();
+            if self.searched_at == now {
+                self.sweep(round, sight, &mut fresh);
+            }
+            start
+        };
+        let starts: Vec<_> = rounds.iter().map(sweep).collect();
 
         self.taken.start(sight.area);
         self.taken.take(&self.kept_clear);
@@ -158,15 +182,22 @@ impl Board {
         self.boxes.clear();
         let mut known: Vec<_> = (0..self.entries.len()).collect();
         known.sort_by_key(|&index| self.entries[index].pass);
-        for (round, fresh) in rounds.iter().zip(fresh).rev() {
-            let first = known.partition_point(|&index| self.entries[index].pass < round.inks.index);
-            known.drain(first..).for_each(|index| self.try_again(index, round, sight));
-            fresh.into_iter().for_each(|fresh| self.try_new(fresh, round, sight));
+        self.by_pass.clear();
+        for (round, start) in rounds.iter().zip(starts).rev() {
+            let (pass, old) = (round.inks.index, self.entries.len());
+            let first = known.partition_point(|&index| self.entries[index].pass < pass);
+            known[first..].iter().for_each(|&index| self.try_again(index, round, sight));
+            fresh[start..].iter().for_each(|fresh| self.try_new(fresh, round, sight));
+            fresh.truncate(start);
+            let all = known.drain(first..).chain(old..self.entries.len());
+            self.by_pass.extend(all.map(|index| (pass, index)));
         }
+        self.fresh = fresh;
         let step = last.map_or(1.0, |(then, _)| (now - then).div_duration_f32(FADE));
         for Entry { fade, is_on, .. } in &mut self.entries {
-            *fade = [0, 1]
-                .map(|half| (fade[half] + if is_on[half] { step } else { -step }).clamp(0.0, 1.0));
+            for (fade, is_on) in fade.iter_mut().zip(*is_on) {
+                *fade = (*fade + if is_on { step } else { -step }).clamp(0.0, 1.0);
+            }
         }
     }
 
@@ -184,6 +215,7 @@ impl Board {
         );
         let wraps = last.map_or(0, |(_, from)| (sight.vantage().eye.x - from.eye.x).round() as i32);
         self.twins.clear();
+        self.off_keys.clear();
         self.entries.retain_mut(|entry| {
             let can_read = |round: &&Round<'_>| {
                 let (recipe, mesh) = &entry.offer.made_by;
@@ -206,77 +238,94 @@ impl Board {
             entry.offer.cell.wrap += wraps;
             (entry.pass, entry.seen) =
                 (round.inks.index, sight.see(entry.offer.cell, entry.spot.at));
-            self.twins.push(entry.key, round.mark(&entry.offer, entry.spot, entry.seen));
+            self.twins.push(entry.key, round.mark(&entry.offer, entry.spot, entry.seen.as_ref()));
+            self.off_keys.extend((!entry.is_on.contains(&true)).then_some(entry.key));
             true
         });
     }
 
-    /// Notes the entries that a round's tiles still have, and returns its other spots in order.
-    fn sweep(&mut self, round: &Round<'_>, sight: &Sight<'_>) -> Vec<Fresh> {
-        let (mut fresh, mut lines) = (Vec::new(), HashSet::default());
+    /// Notes the entries that a round's tiles still have, and appends its other spots in order.
+    fn sweep(&mut self, round: &Round<'_>, sight: &Sight<'_>, fresh: &mut Vec<Fresh>) {
+        let (start, mut lines) = (fresh.len(), HashSet::default());
+        let (mut is_claimed, has_past) =
+            (vec![false; self.entries.len()], !self.entries.is_empty());
         for (index, offer) in round.offers.iter().enumerate() {
-            let found = |spot, seen| fresh.push(Fresh { offer: index, spot, seen });
+            let found = |spot, seen| {
+                if !(has_past && self.renew(round, offer, (spot, seen), &mut is_claimed)) {
+                    fresh.push(Fresh { offer: index, spot, seen });
+                }
+            };
             offer.sweep(&round.inks, sight, found, |content| {
-                if !self.entries.is_empty() {
+                if has_past {
                     lines.insert((round.key(content), offer.cell.tile.z));
                 }
             });
         }
         for (key, z) in lines {
             // A line of a level further off lies too far from the road that is drawn.
-            for (index, _) in self.twins.of(key).filter(|(_, twin)| twin.level.abs_diff(z) <= 1) {
+            let twins = self.twins.near(key, Vec2::ZERO, f32::INFINITY);
+            for (index, _) in twins.filter(|(_, twin)| twin.level.abs_diff(z) <= 1) {
                 self.entries[index].offered_at = self.now;
             }
         }
-        let mut is_claimed = vec![false; self.entries.len()];
-        fresh.retain(|&Fresh { offer, spot, seen }| {
-            let offer = &round.offers[offer];
-            let ((candidate, content, _), mark) =
-                (offer.candidate(spot), round.mark(offer, spot, Some(seen)));
-            // Two points of one tile are two labels, however near they are.
-            let is_neighbour = |entry: &Entry| {
-                matches!(candidate.site, Site::Point(_))
-                    && Arc::ptr_eq(&entry.offer.labels, &offer.labels)
-                    && entry.spot.at != spot.at
-            };
-            let twin = self.twins.of(round.key(content)).find(|&(index, twin)| {
-                mark.is_within(twin, mark.reach_px(twin).max(SAME_POINT_PX))
-                    && !is_claimed[index]
-                    && !is_neighbour(&self.entries[index])
-            });
-            let Some((index, _)) = twin else { return true };
-            let entry = &mut self.entries[index];
-            entry.offered_at = self.now;
-            if let Site::Point(_) = candidate.site {
-                if !Arc::ptr_eq(&entry.offer.labels, &offer.labels) {
-                    entry.offer = offer.clone();
-                }
-                (entry.spot, entry.seen, entry.pass, is_claimed[index]) =
-                    (spot, Some(seen), round.inks.index, true);
-                self.twins.set_mark(index, mark);
-            }
-            false
-        });
         if round.inks.pass.renderer.sort_key.is_some() {
             let key = |it: &Fresh| round.offers[it.offer].candidate(it.spot).0.sort_key;
-            fresh.sort_by(|a, b| key(a).total_cmp(&key(b)));
+            fresh[start..].sort_by(|a, b| key(a).total_cmp(&key(b)));
         }
-        fresh
+    }
+
+    /// Notes that the entry for a spot is still offered. Returns false if there is none.
+    fn renew(
+        &mut self,
+        round: &Round<'_>,
+        offer: &Offer,
+        (spot, seen): (Spot, Seen),
+        is_claimed: &mut [bool],
+    ) -> bool {
+        let ((candidate, content, _), mark) =
+            (offer.candidate(spot), round.mark(offer, spot, Some(&seen)));
+        // Two points of one tile are two labels, however near they are.
+        let is_neighbour = |entry: &Entry| {
+            matches!(candidate.site, Site::Point(_))
+                && Arc::ptr_eq(&entry.offer.labels, &offer.labels)
+                && entry.spot.at != spot.at
+        };
+        let reach = mark.furthest_reach_px().max(SAME_POINT_PX);
+        let twin = self.twins.near(round.key(content), mark.px, reach).find(|&(index, twin)| {
+            mark.is_within(twin, mark.reach_px(twin).max(SAME_POINT_PX))
+                && !is_claimed[index]
+                && !is_neighbour(&self.entries[index])
+        });
+        let Some((index, _)) = twin else { return false };
+        let entry = &mut self.entries[index];
+        entry.offered_at = self.now;
+        if let Site::Point(_) = candidate.site {
+            if !Arc::ptr_eq(&entry.offer.labels, &offer.labels) {
+                entry.offer = offer.clone();
+            }
+            (entry.spot, entry.seen, entry.pass, is_claimed[index]) =
+                (spot, Some(seen), round.inks.index, true);
+            self.twins.set_mark(index, mark);
+        }
+        true
     }
 
     fn try_again(&mut self, index: usize, round: &Round<'_>, sight: &Sight<'_>) {
         let (entry, now, start) = (&self.entries[index], self.now, self.boxes.len());
         let is_crowded = || {
             let mark = self.twins.mark(index);
-            self.twins.before(index).any(|(index, twin)| {
-                mark.is_within(twin, mark.reach_px(twin) / 2.0)
-                    && self.entries[index].is_on.contains(&true)
+            let mut twins = self.twins.near(entry.key, mark.px, mark.furthest_reach_px() / 2.0);
+            twins.any(|(other, twin)| {
+                other < index
+                    && mark.is_within(twin, mark.reach_px(twin) / 2.0)
+                    && self.entries[other].is_on.contains(&true)
             })
         };
-        let seen = entry.seen.filter(|seen| {
-            now < entry.offered_at + GRACE && sight.holds(seen.px()) && !is_crowded()
-        });
-        let (mut pose, allowed) = (entry.pose, [0, 1].map(|half| !entry.is_resting(half, now)));
+        let seen = entry
+            .seen
+            .filter(|seen| now < entry.offered_at + GRACE && sight.holds(seen.px) && !is_crowded());
+        let (mut pose, allowed) =
+            (entry.pose, [!entry.is_resting(0, now), !entry.is_resting(1, now)]);
         let mut room = Room {
             taken: &mut self.taken,
             boxes: &mut self.boxes,
@@ -285,8 +334,7 @@ impl Board {
         };
         let is_on = seen.filter(|_| entry.is_on.contains(&true)).map_or([false; 2], |seen| {
             room.claim(
-                &Layout::new(&round.inks, sight, &entry.offer, entry.spot, seen),
-                &seen,
+                &Layout::new(&round.inks, sight, &entry.offer, entry.spot, &seen),
                 round.fog,
                 allowed,
                 &mut pose,
@@ -296,28 +344,35 @@ impl Board {
         for half in (0..2).filter(|&half| entry.is_on[half] && !is_on[half]) {
             entry.off_at[half] = Some(now);
         }
+        self.off_keys.extend((!is_on.contains(&true)).then_some(entry.key));
         (entry.is_on, entry.pose, entry.boxes) = (is_on, pose, start..self.boxes.len());
     }
 
     fn try_new(
         &mut self,
-        Fresh { offer, spot, seen }: Fresh,
+        &Fresh { offer, spot, ref seen }: &Fresh,
         round: &Round<'_>,
         sight: &Sight<'_>,
     ) {
         let offer = &round.offers[offer];
         let (content, mark) = (offer.candidate(spot).1, round.mark(offer, spot, Some(seen)));
         let (key, has_words) = (round.key(content), !content.texts.is_empty());
-        let is_barred = self.twins.of(key).any(|(index, twin)| {
-            let reach = mark.reach_px(twin);
-            match self.entries[index].is_on.contains(&true) {
-                true => mark.is_within(twin, reach),
-                false => {
-                    reach > 0.0
-                        || mark.is_within(twin, if has_words { NAMESAKE_PX } else { SAME_POINT_PX })
+        let reach =
+            if self.off_keys.contains(&key) { f32::INFINITY } else { mark.furthest_reach_px() };
+        let is_barred = reach > 0.0
+            && self.twins.near(key, mark.px, reach).any(|(index, twin)| {
+                let reach = mark.reach_px(twin);
+                match self.entries[index].is_on.contains(&true) {
+                    true => mark.is_within(twin, reach),
+                    false => {
+                        reach > 0.0
+                            || mark.is_within(
+                                twin,
+                                if has_words { NAMESAKE_PX } else { SAME_POINT_PX },
+                            )
+                    }
                 }
-            }
-        });
+            });
         if is_barred {
             return;
         }
@@ -330,7 +385,6 @@ impl Board {
         };
         let is_on = room.claim(
             &Layout::new(&round.inks, sight, offer, spot, seen),
-            &seen,
             round.fog,
             [true; 2],
             &mut pose,
@@ -342,7 +396,7 @@ impl Board {
                 spot,
                 pass: round.inks.index,
                 key,
-                seen: Some(seen),
+                seen: Some(*seen),
                 pose,
                 is_on,
                 fade: [0.0; 2],

@@ -9,9 +9,9 @@ use crate::frame::labels::layout::Layout;
 use crate::frame::labels::path::Path;
 use crate::frame::labels::quads::QuadWriter;
 use crate::frame::labels::round::Round;
-use crate::frame::labels::sight::{Seen, Sight};
+use crate::frame::labels::sight::Sight;
 use crate::frame::labels::source::LabelSource;
-use crate::geo::LonLat;
+use crate::geo::{LonLat, Rect};
 
 /// A label that a view shows.
 #[derive(Clone, Debug, PartialEq)]
@@ -27,7 +27,18 @@ pub struct PlacedLabel {
     pub boxes: Vec<[f32; 4]>,
 }
 
+/// Ink and halos reach less far out of a box than it is high, or than this.
+const OVERHANG_PX: f32 = 16.0;
+
 impl Board {
+    /// Whether any of a label may be in the picture itself, and not just in its margin.
+    fn may_show(&self, entry: &Entry, picture: Rect) -> bool {
+        let is_near = |it: &Rect| it.grown(OVERHANG_PX.max(it.max.y - it.min.y)).touches(picture);
+        // What is fading out has no boxes.
+        (0..2).any(|half| !entry.is_on[half] && entry.fade[half] > 0.0)
+            || self.boxes[entry.boxes.clone()].iter().any(is_near)
+    }
+
     /// Appends the quads of one half of a round's labels.
     pub(in crate::frame::labels) fn write(
         &self,
@@ -37,24 +48,21 @@ impl Board {
         writer: &mut QuadWriter<'_>,
     ) {
         let is_drawn =
-            |entry: &&Entry| entry.pass == round.inks.index && entry.fade[half as usize] > 0.0;
-        let mut drawn: Vec<_> = self
-            .entries
-            .iter()
-            .filter(is_drawn)
-            .filter_map(|entry| Some((entry, entry.seen?)))
-            .collect();
-        let order = |(entry, seen): &(&Entry, Seen)| match round.inks.label.stacks_downwards {
-            true => seen.px().y.round(),
+            |it: &&Entry| it.fade[half as usize] > 0.0 && self.may_show(it, sight.picture());
+        let order = |entry: &Entry| match round.inks.label.stacks_downwards {
+            true => entry.seen.map_or(0.0, |seen| seen.px.y.round()),
             false => entry.offer.candidate(entry.spot).0.sort_key,
         };
-        drawn.sort_by(|a, b| order(a).total_cmp(&order(b)));
+        let mut drawn: Vec<_> =
+            self.of_pass(round.inks.index).filter(is_drawn).map(|it| (order(it), it)).collect();
+        drawn.sort_by(|a, b| a.0.total_cmp(&b.0));
         let mut path = Path::default();
-        for (entry, seen) in drawn {
+        for (_, entry) in drawn {
+            let Some(seen) = &entry.seen else { continue };
             let layout = Layout::new(&round.inks, sight, &entry.offer, entry.spot, seen);
             let (paint, fade) = (
                 round.inks.paint(half, layout.row),
-                entry.fade[half as usize] * sight.visibility(&seen, round.fog),
+                entry.fade[half as usize] * sight.visibility(seen, round.fog),
             );
             if half == Half::Icon {
                 layout
