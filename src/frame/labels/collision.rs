@@ -5,6 +5,8 @@ use glam::{Vec2, Vec4};
 use crate::geo::Rect;
 
 const CELL_PX: f32 = 40.0;
+/// The boxes of words on a line lie side by side, so this many are looked up as one.
+const RUN: usize = 4;
 /// Ends a cell's chain. No link has this index.
 const END: u32 = u32::MAX;
 
@@ -42,14 +44,21 @@ impl Taken {
         ([whole(cells.x), whole(cells.y), whole(cells.z), whole(cells.w)], whole(self.last.x) + 1)
     }
 
-    pub(super) fn is_free(&self, rect: Rect) -> bool {
-        let (([left, top, right, bottom], width), limits) =
-            (self.cells_of(rect), lanes(rect.max, -rect.min));
+    pub(super) fn is_free(&self, boxes: &[Rect]) -> bool {
+        boxes.chunks(RUN).all(|run| self.is_run_free(run))
+    }
+
+    fn is_run_free(&self, run: &[Rect]) -> bool {
+        let touches = |other: Vec4, rect: &Rect| other.cmple(lanes(rect.max, -rect.min)).all();
+        let hull = run.iter().fold(Rect::EMPTY, |hull, &rect| hull.union(rect));
+        let ([left, top, right, bottom], width) = self.cells_of(hull);
         for row in top..bottom + 1 {
             for column in left..right + 1 {
                 let mut link = self.heads[row * width + column];
                 while let Some(&(other, next)) = self.links.get(link as usize) {
-                    if Vec4::from(other).cmple(limits).all() {
+                    if touches(other.into(), &hull)
+                        && run.iter().any(|it| touches(other.into(), it))
+                    {
                         return false;
                     }
                     link = next;

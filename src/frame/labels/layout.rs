@@ -157,30 +157,28 @@ impl<'a> Layout<'a> {
         Some(if is_reversed { -em } else { em })
     }
 
-    /// Appends the boxes that the words take. Returns false as soon as they cannot be shown.
+    /// Appends the boxes that the words take. Returns false if they cannot be shown.
     pub(super) fn text_boxes(
         &self,
         pose: &mut Pose,
         path: &mut Path,
         boxes: &mut Vec<Rect>,
-        is_free: impl Fn(Rect) -> bool,
+        is_free: impl Fn(&[Rect]) -> bool,
     ) -> bool {
         let (Some((set, _)), Some(whole)) = (self.text(*pose), self.text_box(*pose)) else {
             return false;
         };
-        let mut add = |rect| {
-            let rect = self.padded(Half::Text, rect);
-            boxes.push(rect);
-            is_free(rect)
-        };
+        let start = boxes.len();
         let Some(course) = self.course.filter(|_| self.inks.label.follows_line()) else {
-            return add(self.axes(Half::Text, self.content.text_rotation).around(whole));
+            let axes = self.axes(Half::Text, self.content.text_rotation);
+            boxes.push(self.padded(Half::Text, axes.around(whole)));
+            return is_free(&boxes[start..]);
         };
         // Words that lie over their point need no tracing if that is taken.
         let (shift, point) =
             (self.shift(Half::Text), Rect { min: self.seen.px, max: self.seen.px });
         let lies_over = shift == Vec3A::ZERO && whole.distance(Vec2::ZERO) == 0.0;
-        if lies_over && !is_free(point) {
+        if lies_over && !is_free(&[point]) {
             return false;
         }
         let was_on = usize::from(pose.is_reversed.is_some());
@@ -195,16 +193,17 @@ impl<'a> Layout<'a> {
         let steepest =
             if self.inks.label.text_ink.keeps_upright { STEEPEST_LETTER[was_on] } else { 2.0 };
         let width_em = set.text.size_em.x / count;
-        (0..count as u16).all(|index| {
+        let is_upright = (0..count as u16).all(|index| {
             let along = (set.corner_em.x + width_em * (f32::from(index) + 0.5)) * em;
             let (at, right) = path.chord_at(along, em / 2.0);
             let axes = path.plane.moved(at);
             let ahead = axes.heading(right);
             let center = to_px(axes.at(right.perp() * (middle_em * em.abs())) + shift);
             let half = em.abs() * axes.scale() / 2.0;
-            (ahead.x >= 0.0 || ahead.x >= -steepest * ahead.length())
-                && add(Rect { min: center - half, max: center + half })
-        })
+            boxes.push(self.padded(Half::Text, Rect { min: center - half, max: center + half }));
+            ahead.x >= 0.0 || ahead.x >= -steepest * ahead.length()
+        });
+        is_upright && is_free(&boxes[start..])
     }
 
     /// Calls `visit` with each glyph, and axes of one em at its pen position.

@@ -28,6 +28,8 @@ pub(super) struct Path {
     pub(super) plane: Axes,
     nodes: Vec<Node>,
     lies_flat: bool,
+    /// The node that starts the segment of the last chord, as the next is not far from it.
+    cursor: usize,
 }
 
 impl Path {
@@ -51,7 +53,7 @@ impl Path {
         (self.plane, self.lies_flat) = (plane, lies_flat);
         self.nodes.clear();
         let at = if lies_flat { Vec2::ZERO } else { seen.px };
-        self.nodes.push(Node { at, distance: 0.0, ahead: Vec2::X });
+        self.nodes.push(Node { at, distance: 0.0, ahead: Vec2::ZERO });
         let segment = course.segment_at(along);
         for way in [-1.0f32, 1.0] {
             let (mut here, mut next) = (along, segment.wrapping_sub(usize::from(way < 0.0)));
@@ -59,14 +61,14 @@ impl Path {
             let step = step.min(2.0 * reach_px * seen.place.z.max(1.0) / px_per_unit);
             while let Some(&last) = self.nodes.last().filter(|last| last.distance * way < reach_px)
             {
-                let Some(&(corner_at, corner)) =
+                let Some(corner) =
                     course.points.get(next).filter(|_| self.nodes.len() < 2 * MAX_STEPS)
                 else {
                     return false;
                 };
-                let point = if (corner - here).abs() <= step {
-                    (here, next) = (corner, next.wrapping_add_signed(way as isize));
-                    corner_at
+                let point = if (corner.distance - here).abs() <= step {
+                    (here, next) = (corner.distance, next.wrapping_add_signed(way as isize));
+                    corner.at
                 } else {
                     here += way * step;
                     course.at(here).0
@@ -85,6 +87,8 @@ impl Path {
             let (to, from) = (self.nodes[index], &mut self.nodes[index - 1]);
             from.ahead = (to.at - from.at) / (to.distance - from.distance);
         }
+        self.nodes.dedup_by(|node, before| node.ahead.abs_diff_eq(before.ahead, 1e-4));
+        self.cursor = 0;
         self.nodes.len() >= 2
     }
 
@@ -94,15 +98,18 @@ impl Path {
             || self.nodes.windows(3).all(|three| three[0].ahead.dot(three[1].ahead) > sharpest)
     }
 
-    /// The point at a distance, and the two ends of its segment.
+    /// The point at a distance, and the node that starts its segment.
     #[inline]
-    fn point_at(&self, distance: f32) -> (Vec2, &Node, &Node) {
-        let mut end = 1;
-        while end + 1 < self.nodes.len() && self.nodes[end].distance <= distance {
-            end += 1;
+    fn point_at(&self, distance: f32) -> (Vec2, usize) {
+        let mut index = self.cursor;
+        while index > 0 && distance < self.nodes[index].distance {
+            index -= 1;
         }
-        let from = &self.nodes[end - 1];
-        (from.at + from.ahead * (distance - from.distance), from, &self.nodes[end])
+        while index + 2 < self.nodes.len() && self.nodes[index + 1].distance <= distance {
+            index += 1;
+        }
+        let from = &self.nodes[index];
+        (from.at + from.ahead * (distance - from.distance), index)
     }
 
     pub(super) fn px_at(&self, distance: f32) -> Vec2 {
@@ -112,13 +119,17 @@ impl Path {
     /// The point at a distance, and the direction of the chord to `half_chord` on either side of
     /// it. A negative chord points backwards.
     #[inline]
-    pub(super) fn chord_at(&self, distance: f32, half_chord: f32) -> (Vec2, Vec2) {
-        let (at, from, to) = self.point_at(distance);
-        let reach = half_chord.abs();
-        if from.distance <= distance - reach && distance + reach <= to.distance {
-            return (at, from.ahead * half_chord.signum());
+    pub(super) fn chord_at(&mut self, distance: f32, half_chord: f32) -> (Vec2, Vec2) {
+        let ((at, index), reach) = (self.point_at(distance), half_chord.abs());
+        let (from, to) = (self.nodes[index], self.nodes[index + 1]);
+        self.cursor = index;
+        match from.distance <= distance - reach && distance + reach <= to.distance {
+            true => (at, from.ahead * 1f32.copysign(half_chord)),
+            false => (at, self.across_corners(distance - half_chord, distance + half_chord)),
         }
-        let chord = self.point_at(distance + half_chord).0 - self.point_at(distance - half_chord).0;
-        (at, chord.normalize_or(Vec2::X))
+    }
+
+    fn across_corners(&self, from: f32, to: f32) -> Vec2 {
+        (self.point_at(to).0 - self.point_at(from).0).normalize_or(Vec2::X)
     }
 }

@@ -48,7 +48,7 @@ impl Room<'_> {
         let free_icon = |taken: &Taken, pose| {
             layout
                 .icon_box(pose)
-                .filter(|&rect| allowed[1] && (icon_ink.may_overlap || taken.is_free(rect)))
+                .filter(|&rect| allowed[1] && (icon_ink.may_overlap || taken.is_free(&[rect])))
         };
         let mut icon = free_icon(self.taken, *pose);
         if needs[1] && icon.is_none() && !fits_text {
@@ -60,7 +60,7 @@ impl Room<'_> {
             && (0..count).any(|turn| {
                 pose.variant = (first + turn) % count;
                 self.boxes.truncate(start);
-                let is_free = |rect| text_ink.may_overlap || self.taken.is_free(rect);
+                let is_free = |boxes: &[Rect]| text_ink.may_overlap || self.taken.is_free(boxes);
                 layout.text_boxes(pose, self.path, self.boxes, is_free)
             });
         if !has_text {

@@ -6,11 +6,22 @@ use glam::{IVec2, Vec2};
 use super::{Candidate, Site};
 use crate::geo::{Rect, TILE_EXTENT};
 
+/// A point of a [`Course`].
+#[derive(Clone, Copy, Debug)]
+pub struct Knot {
+    /// Where it is.
+    pub at: Vec2,
+    /// From the start.
+    pub distance: f32,
+    /// The sum of the line's turns to either side before this point, in radians.
+    turned: f32,
+}
+
 /// At least two points, each distinct from the one before, in tile coordinates.
 #[derive(Debug)]
 pub struct Course {
-    /// Each point, with its distance from the start.
-    pub points: Vec<(Vec2, f32)>,
+    /// The points.
+    pub points: Vec<Knot>,
     /// The box around them.
     pub bounds: Rect,
 }
@@ -30,13 +41,16 @@ pub struct Pacing {
 
 impl Course {
     pub(super) fn new(line: &[Vec2]) -> Option<Self> {
-        let mut points: Vec<(Vec2, f32)> = Vec::with_capacity(line.len());
+        let (mut points, mut ahead) = (Vec::with_capacity(line.len()), None::<Vec2>);
+        let mut last = Knot { at: *line.first()?, distance: 0.0, turned: 0.0 };
+        points.push(last);
         for &at in line {
-            match points.last() {
-                Some(&(last, _)) if last.distance_squared(at) < 0.25 => {}
-                last => {
-                    points.push((at, last.map_or(0.0, |(last, before)| before + last.distance(at))))
-                }
+            let step = at - last.at;
+            if step.length_squared() >= 0.25 {
+                let turn = ahead.replace(step).map_or(0.0, |ahead| ahead.angle_to(step).abs());
+                let distance = last.distance + step.length();
+                last = Knot { at, distance, turned: last.turned + turn };
+                points.push(last);
             }
         }
         (points.len() >= 2).then(|| Self { points, bounds: Rect::around(line) })
@@ -52,21 +66,26 @@ impl Course {
     }
 
     /// Its whole length.
+    #[inline]
     pub fn length(&self) -> f32 {
-        self.points[self.points.len() - 1].1
+        self.points[self.points.len() - 1].distance
     }
 
     /// The index of the point that ends the segment at a distance.
+    #[inline]
     pub fn segment_at(&self, distance: f32) -> usize {
-        self.points.partition_point(|point| point.1 <= distance).clamp(1, self.points.len() - 1)
+        self.points
+            .partition_point(|point| point.distance <= distance)
+            .clamp(1, self.points.len() - 1)
     }
 
     /// The point at a distance, and the line's direction there.
+    #[inline]
     pub fn at(&self, distance: f32) -> (Vec2, Vec2) {
         let end = self.segment_at(distance);
-        let ((from, start), (to, finish)) = (self.points[end - 1], self.points[end]);
-        let direction = (to - from) / (finish - start);
-        (from + direction * (distance - start), direction)
+        let (from, to) = (self.points[end - 1], self.points[end]);
+        let direction = (to.at - from.at) / (to.distance - from.distance);
+        (from.at + direction * (distance - from.distance), direction)
     }
 
     /// Whether a label fits on the line around a distance, and does not bend too sharply.
@@ -75,27 +94,25 @@ impl Course {
         if from < 0.0 || to > self.length() {
             return false;
         }
-        let turn = |corner: usize| {
-            let [before, at, after] =
-                [corner - 1, corner, corner + 1].map(|index| self.points[index].0);
-            (at - before).angle_to(after - at).abs()
-        };
-        let (mut oldest, mut turned) = (self.segment_at(from), 0.0);
-        (oldest..self.segment_at(to)).all(|corner| {
-            turned += turn(corner);
-            while self.points[corner].1 - self.points[oldest].1 > 0.6 * pacing.em {
-                (turned, oldest) = (turned - turn(oldest), oldest + 1);
+        if self.points[self.points.len() - 1].turned <= pacing.max_turn {
+            return true;
+        }
+        let (points, mut oldest) = (&self.points[self.segment_at(from)..], 0);
+        points.windows(2).take_while(|pair| pair[0].distance <= to).all(|pair| {
+            while pair[0].distance - points[oldest].distance > 0.6 * pacing.em {
+                oldest += 1;
             }
-            turned <= pacing.max_turn
+            pair[1].turned - points[oldest].turned <= pacing.max_turn
         })
     }
 
     /// The distances at which MapLibre would try labels. A line that comes from another tile
     /// starts half a spacing in, and any other as soon as its label fits.
+    #[inline]
     pub fn stops(&self, pacing: Pacing, enlargement: f32) -> impl Iterator<Item = f32> + use<> {
         let spacing = pacing.spacing.max(pacing.length + pacing.spacing / 4.0);
         let is_continued =
-            self.points[0].0.to_array().iter().any(|&at| at <= 0.0 || at >= TILE_EXTENT);
+            self.points[0].at.to_array().iter().any(|&at| at <= 0.0 || at >= TILE_EXTENT);
         let first =
             if is_continued { spacing / 2.0 } else { pacing.length / 2.0 + 2.0 * pacing.em };
         let (first, length) = (first * enlargement % spacing, self.length());
@@ -110,7 +127,7 @@ impl Course {
 pub(super) fn joined(candidates: Vec<Candidate>) -> Vec<Candidate> {
     let end_of = |candidate: &Candidate, is_last: bool| {
         let Site::Line(Course { points, .. }) = &candidate.site else { return (0, IVec2::ZERO) };
-        (candidate.content, points[if is_last { points.len() - 1 } else { 0 }].0.as_ivec2())
+        (candidate.content, points[if is_last { points.len() - 1 } else { 0 }].at.as_ivec2())
     };
     let mut starts: HashMap<_, _> =
         candidates.iter().enumerate().map(|(index, it)| (end_of(it, false), index)).collect();
@@ -135,7 +152,8 @@ pub(super) fn joined(candidates: Vec<Candidate>) -> Vec<Candidate> {
             .into_iter()
             .chain(&rest)
             .filter_map(|it| if let Site::Line(line) = &it.site { Some(line) } else { None });
-        let line: Vec<_> = courses.flat_map(|course| &course.points).map(|point| point.0).collect();
+        let line: Vec<_> =
+            courses.flat_map(|course| &course.points).map(|point| point.at).collect();
         Some(Candidate { site: Site::Line(Course::new(&line)?), ..head })
     };
     firsts.filter_map(&mut chain).collect()
