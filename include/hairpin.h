@@ -351,6 +351,8 @@ typedef struct {
     VkFormat format;
     // What `hairpin_engine_get_pipeline_cache` gave in an earlier run, or nothing.
     hairpin_bytes pipeline_cache;
+    // Whether the device was made with `wideLines`, which halves the cost of the outlines of areas.
+    bool has_wide_lines;
 } hairpin_device;
 
 // The place to record one view of one frame.

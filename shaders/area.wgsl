@@ -6,17 +6,19 @@ struct Varyings {
     @builtin(position) position: vec4f,
     @location(0) from_eye: vec3f,
     @location(1) uv: vec2f,
+    // A software rasteriser reads this much faster than the uniform.
+    @location(2) @interpolate(flat) color: vec4f,
 }
 
 @vertex
 fn hairpin_vertex(@location(0) corner: vec2i) -> Varyings {
     let position = vec2f(corner);
-    return Varyings(to_clip(position, 0.0), from_eye(position, 0.0), pattern_uv(position));
+    return Varyings(to_clip(position, 0.0), from_eye(position, 0.0), pattern_uv(position), paint.color);
 }
 
 @fragment
 fn hairpin_plain(in: Varyings) -> @location(0) vec4f {
-    return paint.color;
+    return in.color;
 }
 
 @fragment

@@ -7,14 +7,15 @@ struct Varyings {
     @location(0) from_eye: vec3f,
     @location(1) uv: vec2f,
     @location(2) edge_px: vec3f,
-    @location(3) @interpolate(flat) outwards: vec2f,
+    @location(3) @interpolate(flat) outwards: vec3f,
+    @location(4) @interpolate(flat) color: vec4f,
 }
 
 @vertex
-fn hairpin_vertex(@location(0) corner: vec2i, @location(1) directions: vec4f) -> Varyings {
+fn hairpin_vertex(@location(0) corner: vec2i, @location(1) directions: vec4f, @builtin(instance_index) instance: u32) -> Varyings {
     let position = vec2f(corner);
-    let edge = beside_edge(position, directions);
-    return Varyings(edge.clip, from_eye(position, 0.0), pattern_uv(position), edge.px, edge.outwards);
+    let edge = beside_edge(position, directions, instance);
+    return Varyings(edge.clip, from_eye(position, 0.0), pattern_uv(position), edge.px, edge.outwards, paint.color);
 }
 
 fn edge_coverage(in: Varyings) -> f32 {
@@ -23,7 +24,7 @@ fn edge_coverage(in: Varyings) -> f32 {
 
 @fragment
 fn hairpin_plain(in: Varyings) -> @location(0) vec4f {
-    return paint.color * edge_coverage(in);
+    return in.color * edge_coverage(in);
 }
 
 @fragment

@@ -9,7 +9,7 @@ struct Varyings {
     @location(2) repeats: vec2f,
     @location(3) @interpolate(flat) sprite: vec4f,
     @location(4) edge_px: vec3f,
-    @location(5) @interpolate(flat) outwards: vec2f,
+    @location(5) @interpolate(flat) outwards: vec3f,
 }
 
 fn corner(position: vec2f, edge: Edge, row: u32) -> Varyings {
@@ -20,16 +20,16 @@ fn corner(position: vec2f, edge: Edge, row: u32) -> Varyings {
 
 @vertex
 fn vertex(@location(0) place: vec2i, @location(1) row: u32) -> Varyings {
-    return corner(vec2f(place), Edge(to_clip(vec2f(place), 0.0), vec3f(), vec2f()), row);
+    return corner(vec2f(place), Edge(to_clip(vec2f(place), 0.0), vec3f(), vec3f()), row);
 }
 
 @vertex
-fn edge_vertex(@location(0) place: vec2i, @location(1) directions: vec4f, @location(2) row: u32) -> Varyings {
-    return corner(vec2f(place), beside_edge(vec2f(place), directions), row);
+fn edge_vertex(@location(0) place: vec2i, @location(1) directions: vec4f, @location(2) row: u32, @builtin(instance_index) instance: u32) -> Varyings {
+    return corner(vec2f(place), beside_edge(vec2f(place), directions, instance), row);
 }
 
 fn area_color(in: Varyings) -> vec4f {
-    var color = painted(in.color);
+    var color = in.color;
     if is_on(SWITCH_PATTERN) {
         color *= sprite_texel(in.sprite, fract(in.repeats));
     }

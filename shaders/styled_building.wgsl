@@ -5,10 +5,10 @@
 struct Varyings {
     @builtin(position) @invariant position: vec4f,
     @location(0) from_eye: vec3f,
-    // The lit colour. Its alpha is the opacity, and is not multiplied in.
+    // The lit colour. Its alpha is the opacity, and is not multiplied in. A roof's is negative.
     @location(1) @interpolate(flat) color: vec4f,
-    // How much darker a wall is here.
-    @location(2) gradient: f32,
+    // The darkest that the light leaves each channel, and how much darker a wall is here.
+    @location(2) shade: vec4f,
     @location(3) @interpolate(flat) normal: vec3f,
     // The position in the tile, and the height above the anchor, in tile coordinates.
     @location(4) local: vec3f,
@@ -41,13 +41,13 @@ fn vertex(@location(0) place: vec4i, @location(1) level: i32, @location(2) facin
     let darkest = mix(0.98, 0.7, styling.light.w);
     let gradient = (1.0 - clamp((f32(level != 0) + base) * sqrt(roof / 150.0), darkest, 1.0)) * styling.light_color.w;
     let local = vec3f(vec2f(place.xy), (z - heights.x * view.rise) / placement.metres_per_unit);
-    return Varyings(if_shown(row, corner_to_clip(place, z)), from_eye(local.xy, z), color, gradient, normal, local, row);
+    return Varyings(if_shown(row, corner_to_clip(place, z)), from_eye(local.xy, z), color * vec4f(1.0, 1.0, 1.0, 1.0 - 2.0 * normal.z), vec4f(0.3 * (1.0 - styling.light_color.rgb), gradient), normal, local, row);
 }
 
 @fragment
 fn fragment(in: Varyings) -> @location(0) vec4f {
-    let lit = in.color.rgb * (1.0 - in.gradient * (1.0 - in.normal.z));
-    var color = vec4f(clamp(lit, 0.3 * (1.0 - styling.light_color.rgb), vec3f(1.0)), 1.0) * in.color.a;
+    let lit = in.color.rgb * (1.0 - select(in.shade.w, 0.0, in.color.a < 0.0));
+    var color = vec4f(clamp(lit, in.shade.rgb, vec3f(1.0)), 1.0) * abs(in.color.a);
     if is_on(SWITCH_PATTERN) {
         let sprite = sprite_of(in.row);
         color *= sprite_texel(sprite.rect, fract(repeats(on_face(in.local, in.normal), sprite)));

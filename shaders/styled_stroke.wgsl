@@ -11,15 +11,14 @@ const LEAST_WEIGHT = 0.6;
 struct Varyings {
     @builtin(position) position: vec4f,
     @location(0) from_eye: vec3f,
-    // Across the centre line and past the line's end, where 1 is the outer edge.
-    @location(1) offset: vec2f,
-    // The outer and the inner edge, in widths of the soft edge, and the strength of a hairline.
-    @location(2) edges: vec3f,
-    // Along the line in held widths, and as a share of its length.
-    @location(3) along: vec2f,
-    @location(4) @interpolate(flat) color: vec4f,
-    @location(5) @interpolate(flat) row: u32,
-    @location(6) @interpolate(flat) cap: i32,
+    // Across the centre line and past the line's end, where 1 is the outer edge. Then that edge in
+    // widths of the soft edge, and the strength of a hairline. A plain stroke reads no more.
+    @location(1) offset: vec4f,
+    // Along the line in held widths and as a share of its length, and the inner edge of a gap.
+    @location(2) along: vec3f,
+    @location(3) @interpolate(flat) color: vec4f,
+    // The row, and the cap of the whole line.
+    @location(4) @interpolate(flat) feature: vec2u,
 }
 
 // `role` holds a vertex's `across`, `along` and `cap`, and the cap of its whole line. `measures`
@@ -55,12 +54,10 @@ fn widen(place: vec4i, role: vec4i, measures: vec3f, row: u32) -> Varyings {
     return Varyings(
         if_shown(row, select(NOWHERE, to_clip(position, 0.0), width > 0.0)),
         from_eye(position, 0.0),
-        vec2f(across, select(0.0, f32(role.y), is_round)),
-        vec3f(outer_px / soft_px, inner_px / soft_px, strength),
-        vec2f(1.0 / held_width, measures.y) * (measures.x + measures.z * aside),
+        vec4f(across, select(0.0, f32(role.y), is_round), outer_px / soft_px, strength),
+        vec3f(vec2f(1.0 / held_width, measures.y) * (measures.x + measures.z * aside), inner_px / soft_px),
         tint(row),
-        row,
-        role.w,
+        vec2u(row, u32(role.w)),
     );
 }
 
@@ -77,7 +74,7 @@ fn measured_vertex(@location(0) place: vec4i, @location(1) role: vec4i, @locatio
 fn dash_coverage(in: Varyings) -> f32 {
     var dashes = Dashes(styling.values[SLOT_DASH], styling.dash_lengths, styling.dash_period);
     if is_in_table(SLOT_DASH) {
-        dashes = Dashes(four_numbers(in.row, SLOT_DASH, 0u), four_numbers(in.row, SLOT_DASH, 4u), bitcast<f32>(cell(in.row, SLOT_DASH, 8u)));
+        dashes = Dashes(four_numbers(in.feature.x, SLOT_DASH, 0u), four_numbers(in.feature.x, SLOT_DASH, 4u), bitcast<f32>(cell(in.feature.x, SLOT_DASH, 8u)));
     }
     let pixel = max(length(vec2f(dpdx(in.along.x), dpdy(in.along.x))), 1e-3);
     let at = in.along.x - floor(in.along.x / dashes.period) * dashes.period;
@@ -86,18 +83,22 @@ fn dash_coverage(in: Varyings) -> f32 {
     let gaps = max(min(abs(middles), dashes.period - abs(middles)) - dashes.lengths / 2.0, vec4f(0.0));
     let gap = min(min(gaps.x, gaps.y), min(gaps.z, gaps.w));
     let rounded = saturate((0.5 * sqrt(max(1.0 - in.offset.x * in.offset.x, 0.0)) - gap) / pixel + select(0.5, 1.0, gap == 0.0));
-    return select(dashed_share(dashes, at, pixel), rounded, in.cap == ROUND_CAP);
+    return select(dashed_share(dashes, at, pixel), rounded, i32(in.feature.y) == ROUND_CAP);
 }
 
 fn stroke_color(in: Varyings) -> vec4f {
-    let distance = length(in.offset) * in.edges.x;
-    var color = painted(in.color) * (saturate(min(in.edges.x - distance, distance - in.edges.y + 1.0)) * in.edges.z);
+    let distance = length(in.offset.xy) * in.offset.z;
+    var inside = in.offset.z - distance;
+    if is_on(SWITCH_GAP) {
+        inside = min(inside, distance - in.along.z + 1.0);
+    }
+    var color = in.color * (saturate(inside) * in.offset.w);
     if is_on(SWITCH_DASHES) {
         color *= dash_coverage(in);
     }
     if is_on(SWITCH_PATTERN) {
         // The image is as high as the stroke is wide.
-        let rect = sprite_of(in.row).rect;
+        let rect = sprite_of(in.feature.x).rect;
         color *= sprite_texel(rect, vec2f(fract(in.along.x * rect.w / max(rect.z, 1.0)), 0.5 + 0.5 * in.offset.x));
     }
     if is_on(SWITCH_GRADIENT) {

@@ -75,16 +75,9 @@ fn four_numbers(row: u32, slot: u32, first: u32) -> vec4f {
     return bitcast<vec4f>(cells);
 }
 
-// The colour with its opacity. A vertex stage passes it on, and `painted` takes it from there.
+// The colour with its opacity.
 fn tint(row: u32) -> vec4f {
     return color_in(row, SLOT_COLOR) * saturate(number(row, SLOT_OPACITY));
-}
-
-fn painted(passed: vec4f) -> vec4f {
-    if is_in_table(SLOT_COLOR) || is_in_table(SLOT_OPACITY) {
-        return passed;
-    }
-    return tint(0u);
 }
 
 // A feature that its filter leaves out at this zoom collapses to a point.

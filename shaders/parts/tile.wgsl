@@ -56,8 +56,6 @@ struct Paint {
     is_opaque: f32,
     // 1 for what is drawn without blending, and so must bring the sky behind it along.
     needs_backing: f32,
-    // -1 to smooth the outside of an area's edge, and 1 for the inside.
-    edge_side: f32,
 }
 
 // What a material is given. Users may write their own `material` function.

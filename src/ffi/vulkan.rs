@@ -38,6 +38,8 @@ pub struct hairpin_device {
     pub format: vk::Format,
     /// What `hairpin_engine_get_pipeline_cache` gave in an earlier run, or nothing.
     pub pipeline_cache: hairpin_bytes,
+    /// Whether the device was made with `wideLines`, which halves the cost of the outlines of areas.
+    pub has_wide_lines: bool,
 }
 
 /// What the host does with the target next. Hairpin leaves it in that layout, behind a barrier.
@@ -103,7 +105,9 @@ unsafe fn borrow(given: &hairpin_device) -> Result<HostDevice> {
         }
         let device = ash::Device::load(instance.fp_v1_0(), device);
         let cache = given.pipeline_cache.as_slice("pipeline_cache")?;
-        Ok(HostDevice::new(instance, physical, device, given.format).pipeline_cache(cache))
+        Ok(HostDevice::new(instance, physical, device, given.format)
+            .wide_lines(given.has_wide_lines)
+            .pipeline_cache(cache))
     }
 }
 

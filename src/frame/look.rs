@@ -136,30 +136,26 @@ impl<'a> Look<'a> {
                 if let Shape::Area(area) = &renderer.shape { area.outline.as_ref() } else { None };
             let users_block =
                 if pass.uniforms.is_empty() { view_block } else { blocks.push(&pass.uniforms) };
-            let is_opaque = !pass.is_styled && outline.is_none() && paint.color[3] == 1.0;
-            let steps = pass
-                .steps
-                .iter()
-                .filter(|step| !(is_opaque && step.role == Role::InnerEdge))
-                .map(|step| {
-                    let mut paint = for_role(paint, step.role, order, is_solid);
-                    if let Some(outline) =
-                        outline.filter(|_| step.role.is_edge() && !pass.is_styled)
-                    {
-                        paint.color = renderer.material.tint(outline.at(zoom), zoom);
-                    }
-                    if !step.is_lit_in_shader {
-                        paint.color = lit_from_above(&paint, view);
-                    }
-                    let own_block = if pass.is_styled {
-                        styling::push(renderer, step, now, blocks)
-                    } else {
-                        users_block
-                    };
-                    let blocks = [view_block, blocks.push(bytemuck::bytes_of(&paint)), own_block];
-                    let style = |technique| Style { technique, texture: pass.texture, blocks };
-                    (step.role, step.techniques.map(style))
-                });
+            let is_opaque = paint.color[3] == 1.0;
+            let has_both = pass.steps.iter().filter(|step| step.role.is_edge()).count() == 2;
+            let spared = has_both.then_some(if is_opaque { Role::Outline } else { Role::Edge });
+            let steps = pass.steps.iter().filter(|step| Some(step.role) != spared).map(|step| {
+                let mut paint = for_role(paint, step.role, order, is_solid);
+                if let Some(outline) = outline.filter(|_| step.role.is_edge() && !pass.is_styled) {
+                    paint.color = renderer.material.tint(outline.at(zoom), zoom);
+                }
+                if !step.is_lit_in_shader {
+                    paint.color = lit_from_above(&paint, view);
+                }
+                let own_block = if pass.is_styled {
+                    styling::push(renderer, step, now, blocks)
+                } else {
+                    users_block
+                };
+                let blocks = [view_block, blocks.push(bytemuck::bytes_of(&paint)), own_block];
+                let style = |technique| Style { technique, texture: pass.texture, blocks };
+                (step.role, step.techniques.map(style))
+            });
             let turn = Vec2::from_angle(now.turn(renderer.translate_anchor));
             Painted {
                 pass,
@@ -282,7 +278,6 @@ fn for_role(paint: Paint, role: Role, order: usize, is_solid: bool) -> Paint {
     let is_depth = role == Role::Depth;
     Paint {
         depth: ONCE_DEPTHS * ((order + 1) as f32 - f32::from(is_depth) / 512.0),
-        edge_side: if role == Role::InnerEdge { 1.0 } else { -1.0 },
         writes_color: f32::from(!is_depth),
         window: if role == Role::Edge { [0.0, CORE] } else { [CORE, 2.0] },
         depth_scale: match (is_solid, is_depth) {

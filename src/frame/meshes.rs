@@ -5,6 +5,7 @@ use glam::{DMat4, DVec2, DVec3, Mat4, Vec2, Vec3, Vec4};
 use super::cover::ground_distances;
 use super::look::{Look, Painted};
 use super::plan::{Op, Style};
+use super::program::Role;
 use super::tiles::{Ground, Piece};
 use crate::geo::{Cell, EQUATOR_M, Projection, Rect, TILE_EXTENT, TileId, world_size_px};
 use crate::shaders::Placement;
@@ -172,14 +173,18 @@ fn sides(placement: &Placement, Rect { min, max }: Rect) -> [Vec4; 4] {
     [x - w * min.x, w * max.x - x, y - w * min.y, w * max.y - y]
 }
 
-/// Appends every step of a pass, for each of its source's tiles.
+/// Appends the steps of a pass for the canvas of the map, or for one that it has to itself, for each
+/// of its source's tiles.
 pub(super) fn draw(
     painted: &Painted<'_>,
+    is_apart: bool,
     look: &Look<'_>,
     tiles: &[Placed<'_>],
     ops: &mut Vec<Op>,
 ) {
-    for &(role, styles) in &painted.steps {
+    for &(role, styles) in
+        painted.steps.iter().filter(|(role, _)| (*role == Role::Apart) == is_apart)
+    {
         let mut current: Option<Style> = None;
         for placed in tiles {
             let Some(mesh) = placed.piece.mesh(painted.pass) else { continue };

@@ -28,6 +28,8 @@ pub struct FramePlan {
     pub new_images: Vec<ImageUpload>,
     /// The drapes that are out of date, by number, each with its new content.
     pub drapes: Vec<(usize, Canvas)>,
+    /// Solids that are drawn in an image of their own, before the target.
+    pub apart: Option<Canvas>,
     /// The content of the target.
     pub target: Canvas,
 }
@@ -129,6 +131,8 @@ pub enum Op {
         /// As for that ground.
         heights: [Option<Handle>; 2],
     },
+    /// Draws the image of [`FramePlan::apart`].
+    Lay,
     /// Draws the puck.
     Puck(Puck),
 }

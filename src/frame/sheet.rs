@@ -107,7 +107,7 @@ impl<'a> Sheet<'a> {
                 continue;
             }
             let start = ops.len();
-            meshes::draw(painted, look, &layout.tiles, ops);
+            meshes::draw(painted, false, look, &layout.tiles, ops);
             if ops.len() == start || self.masked_for.replace(source) == Some(source) {
                 continue;
             }

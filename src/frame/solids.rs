@@ -3,7 +3,7 @@
 use super::flat;
 use super::look::{Look, Painted};
 use super::meshes::{self, Lens, Placed};
-use super::plan::Op;
+use super::plan::{Canvas, Op};
 use super::terrain::Stance;
 use super::tiles::Demand;
 use crate::geo::Rect;
@@ -77,7 +77,20 @@ impl<'a> Solids<'a> {
             self.0.iter_mut().find(|(source, _)| Some(*source) == painted.pass.source)
         {
             tiles.iter_mut().for_each(|placed| placed.mask = mask);
-            meshes::draw(painted, look, tiles, ops);
+            meshes::draw(painted, false, look, tiles, ops);
         }
+    }
+
+    /// A canvas with the look's only pass, if that is translucent and has so many triangles that
+    /// drawing them once and laying the image over a flat map is cheaper than drawing them twice.
+    pub(super) fn apart(&self, look: &Look<'_>, size_px: [u32; 2]) -> Option<Canvas> {
+        const PX_PER_INDEX: usize = 16;
+        let [painted] = &look.passes[..] else { return None };
+        let (_, tiles) = self.0.iter().find(|(source, _)| Some(*source) == painted.pass.source)?;
+        let mut canvas = Canvas::default();
+        meshes::draw(painted, true, look, tiles, &mut canvas.ops);
+        let indices = |op: &Op| if let Op::Mesh { indices, .. } = op { indices.len() } else { 0 };
+        let indices: usize = canvas.ops.iter().map(indices).sum();
+        (indices * PX_PER_INDEX > size_px[0] as usize * size_px[1] as usize).then_some(canvas)
     }
 }

@@ -45,6 +45,8 @@ pub(super) struct Stack<'a> {
     /// That of the solids.
     pub(super) look: &'a Look<'a>,
     pub(super) solids: Solids<'a>,
+    /// Whether they have been drawn in an image of their own.
+    pub(super) are_apart: bool,
     pub(super) labels: &'a Lettered,
     pub(super) route: &'a RouteDraws,
 }
@@ -76,6 +78,9 @@ impl<'a> Stack<'a> {
         let last_solid = passes.iter().rposition(Standing::has_depth).filter(|_| is_over_route);
         for (mask, (place, standing)) in (1..RIDGE_MASK).cycle().zip(passes.iter().enumerate()) {
             match *standing {
+                Standing::Solid(_) if self.are_apart => {
+                    ops.extend([Op::Style(self.look.fixture(self.program.fixtures.lay)), Op::Lay])
+                }
                 Standing::Solid(painted) => self.solids.draw(painted, mask, self.look, ops),
                 Standing::Labels(index) => self.labels.draw(index, self.program, self.look, ops),
             }

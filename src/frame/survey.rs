@@ -154,8 +154,15 @@ impl<'a> Survey<'a> {
         let ops = &mut target.ops;
         let backdrop =
             |backdrop| [Op::Style(look.fixture(fixtures.backdrop)), Op::Backdrop(backdrop)];
-        let mut stack =
-            Stack { program, look, solids: self.solids, labels: &labels, route: &route };
+        let apart = self.pieces.as_ref().and_then(|_| self.solids.apart(look, size_px));
+        let mut stack = Stack {
+            program,
+            look,
+            solids: self.solids,
+            are_apart: apart.is_some(),
+            labels: &labels,
+            route: &route,
+        };
         if let Some(pieces) = &self.pieces {
             target.clear = self.view.base;
             ops.extend(air.flat_backdrop(projection, &self.view).into_iter().flat_map(backdrop));
@@ -194,6 +201,7 @@ impl<'a> Survey<'a> {
             new_glyphs: labels.new_glyphs,
             new_images: labels.new_images,
             drapes: redrawn,
+            apart,
             target,
         };
         (plan, self.morphs)

@@ -1,5 +1,6 @@
 //! Everything on the GPU that views share.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use ash::vk;
@@ -13,6 +14,7 @@ use super::grids::Grids;
 use super::pipelines::Pipelines;
 use super::render_pass::RenderPass;
 use super::resident::Resident;
+use super::slicer::Slicer;
 use super::textures::ImageMaker;
 use super::{Completed, Context, Frame, GpuError, HostDevice, pipeline};
 use crate::frame::{Handle, Program, Upload};
@@ -31,7 +33,8 @@ pub struct GpuLimits {
 
 /// What a program's indices stand for.
 pub(super) struct Kit {
-    pub(super) pipelines: Vec<vk::Pipeline>,
+    /// Each with the instances that its meshes are drawn with.
+    pub(super) pipelines: Vec<(vk::Pipeline, Range<u32>)>,
     pub(super) textures: Vec<vk::DescriptorSet>,
     pub(super) shading: vk::ImageView,
 }
@@ -45,6 +48,7 @@ pub struct Backend {
     pub(super) glyphs: Option<Glyphs>,
     pub(super) arena: Arena,
     pub(super) composer: Composer,
+    pub(super) slicer: Option<Slicer>,
     pipelines: Pipelines,
     pub(super) pass: RenderPass,
     pub(super) descriptors: Arc<Descriptors>,
@@ -77,6 +81,7 @@ impl Backend {
             resident: Resident::new(maker, &mut arena)?,
             grids: Grids::new(&mut arena)?,
             glyphs: None,
+            slicer: Slicer::new(&context)?,
             arena,
             composer: Composer::new(&context, pipelines.setup, &pass)?,
             pipelines,
@@ -99,7 +104,9 @@ impl Backend {
         }
         for program in programs {
             let (textures, shading) = self.resident.load(program, &mut self.arena)?;
-            let pipelines = program.techniques.iter().filter_map(|it| self.pipelines.find(it));
+            let pipelines = program.techniques.iter().filter_map(|it| {
+                Some((self.pipelines.find(it)?, pipeline::instances(&self.context, it)))
+            });
             self.kits.insert(program.id, Kit { pipelines: pipelines.collect(), textures, shading });
         }
         Ok(true)

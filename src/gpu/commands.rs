@@ -10,6 +10,7 @@ use ash::vk::{self, AccessFlags as Access, ImageLayout as Layout, PipelineStageF
 use super::arena::Span;
 use super::descriptors::{PUSH_CONSTANT_BYTES, STAGES};
 use super::render_pass::Framebuffer;
+use super::slicer::{SLICE_INDICES, Slicer};
 use super::{Frame, Image, TargetUse};
 
 /// What one frame of one view drew.
@@ -77,6 +78,10 @@ pub(super) struct Commands<'a> {
     device: &'a ash::Device,
     buffer: vk::CommandBuffer,
     layout: vk::PipelineLayout,
+    slicer: Option<&'a Slicer>,
+    /// How many slices have been cut, and how many more indices the next one takes.
+    slices: u32,
+    slice_room: u32,
     pub(super) counts: DrawCounts,
 }
 
@@ -96,8 +101,19 @@ impl<'a> Commands<'a> {
         device: &'a ash::Device,
         frame: &'a Frame,
         layout: vk::PipelineLayout,
+        slicer: Option<&'a Slicer>,
     ) -> Self {
-        Self { device, buffer: frame.commands, layout, counts: DrawCounts::default() }
+        // SAFETY: see the module's comment.
+        slicer.inspect(|slicer| unsafe { slicer.start(device, frame.commands) });
+        Self {
+            device,
+            buffer: frame.commands,
+            layout,
+            slicer,
+            slices: 0,
+            slice_room: SLICE_INDICES,
+            counts: DrawCounts::default(),
+        }
     }
 
     /// One barrier that takes some levels of several colour images from one use to the next.
@@ -322,19 +338,23 @@ impl<'a> Commands<'a> {
     }
 
     pub(super) fn draw_instances(&mut self, indices: Range<u32>, instances: Range<u32>) {
-        let (count, copies) = (indices.len() as u32, instances.len() as u32);
-        self.count(u64::from(count) * u64::from(copies));
-        // SAFETY: see the module's comment. The stage that wrote the indices wrote their vertices.
-        unsafe {
-            self.device.cmd_draw_indexed(
-                self.buffer,
-                count,
-                copies,
-                indices.start,
-                0,
-                instances.start,
-            )
-        };
+        let (mut first, copies) = (indices.start, instances.len() as u32);
+        self.count(indices.len() as u64 * u64::from(copies));
+        while first < indices.end {
+            let most = self.slicer.map_or(u32::MAX, |_| self.slice_room.next_multiple_of(6));
+            let count = most.min(indices.end - first);
+            // SAFETY: see the module's comment. The stage that wrote the indices wrote their vertices.
+            unsafe {
+                self.device.cmd_draw_indexed(self.buffer, count, copies, first, 0, instances.start)
+            };
+            first += count;
+            self.slice_room = self.slice_room.saturating_sub(count.saturating_mul(copies));
+            if let Some(slicer) = self.slicer.filter(|_| self.slice_room == 0) {
+                // SAFETY: draws are in a pass, and a software device's passes have the dependency.
+                unsafe { slicer.cut(self.device, self.buffer, self.slices) };
+                (self.slices, self.slice_room) = (self.slices + 1, SLICE_INDICES);
+            }
+        }
     }
 
     fn count(&mut self, vertices: u64) {

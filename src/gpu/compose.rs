@@ -13,9 +13,9 @@ use super::{Context, GpuError, Image, ImageSpec, Owned, Target, pipeline};
 use crate::frame::Technique;
 use crate::shaders::Composition;
 
-/// A view's picture, before it reaches the host's image.
+/// A view's picture or a part of it, before it reaches the host's image.
 pub(super) struct Layer {
-    set: DescriptorSet,
+    pub(super) set: DescriptorSet,
     pub(super) image: Image,
 }
 

@@ -26,6 +26,7 @@ pub struct Context {
     frame: AtomicU64,
     cap_bytes: AtomicU64,
     pub(super) limits: vk::PhysicalDeviceLimits,
+    pub(super) is_software: bool,
     pub(super) host: HostDevice,
 }
 
@@ -48,9 +49,19 @@ impl Context {
         })
         .map_err(|error| GpuError::of_allocator("the allocator", error))?;
         // SAFETY: the host has promised that the physical device belongs to the instance.
-        let limits = unsafe { host.instance.get_physical_device_properties(host.physical) }.limits;
+        let vk::PhysicalDeviceProperties { limits, device_type, .. } =
+            unsafe { host.instance.get_physical_device_properties(host.physical) };
+        let is_software = device_type == vk::PhysicalDeviceType::CPU;
         let (allocator, retired, frame) = (allocator.into(), Mutex::default(), AtomicU64::new(0));
-        Ok(Arc::new(Self { allocator, retired, frame, cap_bytes: cap_bytes.into(), limits, host }))
+        Ok(Arc::new(Self {
+            allocator,
+            retired,
+            frame,
+            cap_bytes: cap_bytes.into(),
+            limits,
+            is_software,
+            host,
+        }))
     }
 
     /// The device.

@@ -6,6 +6,7 @@ use ash::vk;
 
 use super::backend::Kit;
 use super::commands::Commands;
+use super::compose::Layer;
 use super::drape::Drapes;
 use super::glyphs::{Glyphs, Staged};
 use super::grids::Grids;
@@ -20,6 +21,8 @@ pub(super) struct Painter<'a> {
     pub(super) grids: &'a Grids,
     pub(super) labels: Option<(&'a Glyphs, &'a Staged)>,
     pub(super) drapes: &'a Drapes,
+    /// The image of the solids that were drawn apart.
+    pub(super) apart: Option<&'a Layer>,
     /// Set 0, with this frame's uniforms.
     pub(super) frame_set: vk::DescriptorSet,
 }
@@ -31,6 +34,7 @@ struct Bound {
     /// Sets 1, 2 and 3.
     images: [vk::DescriptorSet; 3],
     vertices_at: Option<u32>,
+    instances: Range<u32>,
 }
 
 impl Bound {
@@ -70,7 +74,8 @@ impl Painter<'_> {
                     Op::Reset { depth } => commands.reset(framebuffer.size_px, *depth),
                     Op::Style(Style { technique, texture, blocks }) => {
                         if bound.technique.replace(*technique) != Some(*technique) {
-                            commands.bind_pipeline(self.kit.pipelines[*technique]);
+                            commands.bind_pipeline(self.kit.pipelines[*technique].0);
+                            bound.instances = self.kit.pipelines[*technique].1.clone();
                         }
                         commands.bind_sets(0, &[self.frame_set], blocks);
                         bound.image(
@@ -109,7 +114,7 @@ impl Painter<'_> {
                         if bound.vertices_at.replace(*vertices_at) != Some(*vertices_at) {
                             commands.bind_vertices(buffer, *vertices_at);
                         }
-                        commands.draw_indexed(indices.clone());
+                        commands.draw_instances(indices.clone(), bound.instances.clone());
                     }
                     Op::Labels { quads, are_glyphs } => {
                         let Some((glyphs, staged)) = self.labels else { continue };
@@ -140,6 +145,11 @@ impl Painter<'_> {
                         commands.set_mask(RIDGE_MASK);
                         let indices = self.bind_grid(grid, heights, &mut bound, commands);
                         commands.draw_instances(indices, cells.clone());
+                    }
+                    Op::Lay => {
+                        let Some(layer) = self.apart else { continue };
+                        bound.image(commands, 1, layer.set.handle);
+                        commands.draw_quad();
                     }
                     Op::Puck(puck) => {
                         commands.push(puck);

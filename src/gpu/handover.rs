@@ -14,6 +14,7 @@ pub struct HostDevice {
     pub(super) device: ash::Device,
     pub(super) format: vk::Format,
     pub(super) pipeline_cache: Arc<[u8]>,
+    pub(super) has_wide_lines: bool,
     owner: Option<Arc<dyn Any + Send + Sync>>,
 }
 
@@ -30,7 +31,25 @@ impl HostDevice {
         device: ash::Device,
         format: vk::Format,
     ) -> Self {
-        Self { instance, physical, device, format, pipeline_cache: Arc::default(), owner: None }
+        Self {
+            instance,
+            physical,
+            device,
+            format,
+            pipeline_cache: Arc::default(),
+            has_wide_lines: false,
+            owner: None,
+        }
+    }
+
+    /// Says whether the device was made with the feature `wideLines`, which halves the cost of the
+    /// outlines of areas.
+    ///
+    /// # Safety
+    ///
+    /// If this says so, it must have been.
+    pub unsafe fn wide_lines(self, has_wide_lines: bool) -> Self {
+        Self { has_wide_lines, ..self }
     }
 
     /// Starts from what [`Engine::pipeline_cache`](crate::Engine::pipeline_cache) gave in an earlier

@@ -24,6 +24,7 @@ mod pipelines;
 mod record;
 mod render_pass;
 mod resident;
+mod slicer;
 #[cfg(feature = "tracy")]
 mod stopwatch;
 mod textures;

@@ -1,11 +1,13 @@
 //! Makes the Vulkan pipeline that a technique describes.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use ash::vk::{self, CompareOp, Format};
 
 use super::{Context, GpuError, Owned};
 use crate::frame::{Attribute, Input, Mode, RIDGE_MASK, Technique};
+use crate::shaders::{OUTSIDE_LINE, WIDE_LINE};
 use crate::stage::VertexLayout;
 
 /// Each of these is one that every device must take as a vertex attribute.
@@ -33,6 +35,7 @@ fn depth_stencil(mode: Mode) -> vk::PipelineDepthStencilStateCreateInfo<'static>
         Mode::Mask => (None, Some((CompareOp::ALWAYS, true))),
         Mode::Masked => (None, Some((CompareOp::EQUAL, false))),
         Mode::MaskedOnce => (Some((CompareOp::GREATER, true)), Some((CompareOp::EQUAL, false))),
+        Mode::Laid => (Some((CompareOp::ALWAYS, true)), None),
         Mode::Overlay => (None, None),
         Mode::Solid | Mode::SolidDepth => (Some((CompareOp::GREATER_OR_EQUAL, true)), None),
         Mode::SolidOnce => {
@@ -73,6 +76,15 @@ fn blending(mode: Mode) -> vk::PipelineColorBlendAttachmentState {
         } else {
             vk::ColorComponentFlags::empty()
         })
+}
+
+/// Those that a technique's meshes are drawn with. Without wide lines, an outline is two lines.
+pub(super) fn instances(context: &Context, technique: &Technique) -> Range<u32> {
+    match technique.input {
+        Input::Outlines(_) if context.host.has_wide_lines => WIDE_LINE..WIDE_LINE + 1,
+        Input::Outlines(_) => OUTSIDE_LINE..WIDE_LINE,
+        _ => 0..1,
+    }
 }
 
 /// What a pipeline is made for, and with.
@@ -131,7 +143,7 @@ pub(super) fn create(
     let assembly =
         vk::PipelineInputAssemblyStateCreateInfo::default().topology(match technique.input {
             Input::Quad => vk::PrimitiveTopology::TRIANGLE_STRIP,
-            Input::Edges(_) => vk::PrimitiveTopology::LINE_LIST,
+            Input::Edges(_) | Input::Outlines(_) => vk::PrimitiveTopology::LINE_LIST,
             Input::Grid | Input::Triangles(_) => vk::PrimitiveTopology::TRIANGLE_LIST,
         });
     let has_backs = matches!(
@@ -144,7 +156,7 @@ pub(super) fn create(
     let raster = vk::PipelineRasterizationStateCreateInfo::default()
         .cull_mode(culled)
         .front_face(vk::FrontFace::CLOCKWISE)
-        .line_width(1.0);
+        .line_width(if instances(context, technique).start == WIDE_LINE { 2.0 } else { 1.0 });
     let samples = vk::PipelineMultisampleStateCreateInfo::default().rasterization_samples(samples);
     let (depth_stencil, attachment) = (depth_stencil(technique.mode), [blending(technique.mode)]);
     let blend = vk::PipelineColorBlendStateCreateInfo::default().attachments(&attachment);

@@ -26,6 +26,7 @@ macro_rules! pass {
 pub struct ViewImages {
     scratch: Scratch,
     layers: Vec<Layer>,
+    apart: Option<Layer>,
 }
 
 /// A plan, with the images that it has to itself.
@@ -66,6 +67,15 @@ impl Backend {
             images.layers.push(Layer::new(&self.resident.maker, &self.pass, target.size_px)?);
         }
         let composed = (layers > 0).then(|| self.composer.framebuffer(&target)).transpose()?;
+        images.apart.take_if(|layer| layer.image.spec.size_px != target.size_px);
+        if images.apart.is_none() && sittings.iter().any(|sitting| sitting.plan.apart.is_some()) {
+            images.apart = Some(Layer::new(&self.resident.maker, &self.pass, target.size_px)?);
+        }
+        let mut framebuffer = |layer: &Layer| {
+            self.pass.framebuffer(*layer.image.view, target.size_px, &mut images.scratch)
+        };
+        let apart =
+            images.apart.as_ref().map(|it| framebuffer(it).map(|to| (it, to))).transpose()?;
         let mut ready = Vec::new();
         for (index, sitting) in sittings.iter_mut().enumerate() {
             let color = images.layers.get(index).map_or(target.view, |layer| *layer.image.view);
@@ -74,8 +84,12 @@ impl Backend {
             ready.push(self.stage(sitting, framebuffer.transpose()?)?);
         }
 
-        let mut commands =
-            Commands::new(self.context.device(), frame, *self.descriptors.pipeline_layout);
+        let mut commands = Commands::new(
+            self.context.device(),
+            frame,
+            *self.descriptors.pipeline_layout,
+            self.slicer.as_ref(),
+        );
         #[cfg(feature = "tracy")]
         self.stopwatch.start(&self.context, frame);
         pass!(self, frame, "copy pass", self.resident.record_copies(&mut commands));
@@ -93,6 +107,7 @@ impl Backend {
                 grids: &self.grids,
                 labels: self.glyphs.as_ref().zip(ready.labels.as_ref()),
                 drapes,
+                apart: images.apart.as_ref(),
                 frame_set: ready.frame_set.handle,
             };
             let draw = |commands: &mut Commands<'_>, to: &_, canvas: &_| {
@@ -100,6 +115,14 @@ impl Backend {
             };
             pass!(self, frame, "drape pass", drapes.redraw(&mut commands, &plan.drapes, draw));
             if let Some(framebuffer) = &ready.framebuffer {
+                if let Some((canvas, (layer, framebuffer))) =
+                    plan.apart.as_ref().zip(apart.as_ref())
+                {
+                    let image = [*layer.image.handle];
+                    commands.transition(&image, 0..1, Use::DISCARDED, Use::DRAWN);
+                    pass!(self, frame, "solid pass", draw(&mut commands, framebuffer, canvas));
+                    commands.transition(&image, 0..1, Use::DRAWN, Use::SAMPLED);
+                }
                 pass!(self, frame, "map pass", draw(&mut commands, framebuffer, &plan.target));
             }
         }

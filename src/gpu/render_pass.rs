@@ -8,6 +8,7 @@ use std::sync::Arc;
 use ash::vk::{self, AttachmentLoadOp as Load, AttachmentStoreOp as Store, Format};
 use ash::vk::{ImageLayout as Layout, ImageUsageFlags as Usage, SampleCountFlags as Samples};
 
+use super::slicer::Slicer;
 use super::{Context, GpuError, Image, ImageSpec, Owned};
 
 pub(super) struct RenderPass {
@@ -105,16 +106,18 @@ impl RenderPass {
             | Stage::COLOR_ATTACHMENT_OUTPUT;
         let writes = Access::DEPTH_STENCIL_ATTACHMENT_WRITE | Access::COLOR_ATTACHMENT_WRITE;
         let reads = Access::DEPTH_STENCIL_ATTACHMENT_READ | Access::COLOR_ATTACHMENT_READ;
-        let dependency = [vk::SubpassDependency::default()
+        let before = vk::SubpassDependency::default()
             .src_subpass(vk::SUBPASS_EXTERNAL)
             .src_stage_mask(stages)
             .src_access_mask(writes)
             .dst_stage_mask(stages)
-            .dst_access_mask(writes | reads)];
+            .dst_access_mask(writes | reads);
+        let within = context.is_software.then(Slicer::dependency);
+        let dependencies: Vec<_> = [before].into_iter().chain(within).collect();
         let info = vk::RenderPassCreateInfo::default()
             .attachments(&attachments)
             .subpasses(std::slice::from_ref(&subpass))
-            .dependencies(&dependency);
+            .dependencies(&dependencies);
         // SAFETY: the subpass refers only to the attachments above, whose formats are supported.
         let handle = context.own(unsafe { context.device().create_render_pass(&info, None) })?;
         Ok(Self { handle, format, samples, transient, context: context.clone() })

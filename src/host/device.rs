@@ -15,13 +15,14 @@ pub(super) struct Instance {
     messenger: Option<(vk::DebugUtilsMessengerEXT, ValidationLog)>,
 }
 
-/// The best Vulkan 1.1 device of this machine, with one graphics queue and no optional feature.
+/// The best Vulkan 1.1 device of this machine, with one graphics queue.
 pub struct Device {
     raw: ash::Device,
     queue: Mutex<vk::Queue>,
     queue_family: u32,
     physical: vk::PhysicalDevice,
     name: String,
+    has_wide_lines: bool,
     instance: Arc<Instance>,
 }
 
@@ -130,7 +131,12 @@ impl Device {
         let queues = [vk::DeviceQueueCreateInfo::default()
             .queue_family_index(queue_family)
             .queue_priorities(&[1.0])];
+        // SAFETY: the device belongs to the instance.
+        let offered = unsafe { instance.raw.get_physical_device_features(physical) };
+        let has_wide_lines = offered.wide_lines == vk::TRUE;
+        let features = vk::PhysicalDeviceFeatures::default().wide_lines(has_wide_lines);
         let info = vk::DeviceCreateInfo::default()
+            .enabled_features(&features)
             .queue_create_infos(&queues)
             .enabled_extension_names(extensions);
         // SAFETY: the device belongs to the instance, and the family has at least one queue.
@@ -139,7 +145,15 @@ impl Device {
             let queue = raw.get_device_queue(queue_family, 0);
             (raw, queue)
         };
-        Ok(Arc::new(Self { raw, queue: queue.into(), queue_family, physical, name, instance }))
+        Ok(Arc::new(Self {
+            raw,
+            queue: queue.into(),
+            queue_family,
+            physical,
+            name,
+            has_wide_lines,
+            instance,
+        }))
     }
 
     /// The name that the driver gives it.
@@ -167,6 +181,7 @@ impl Device {
         // SAFETY: the handles belong together, and the loan keeps them alive.
         unsafe {
             HostDevice::new(self.instance.raw.clone(), self.physical, self.raw.clone(), format)
+                .wide_lines(self.has_wide_lines)
         }
         .owned_by(self.clone())
     }

@@ -5,10 +5,9 @@
 use super::Settings;
 use super::settings::Antialiasing;
 use super::view::View;
-use crate::frame::{Allowance, DrapeLimits, Weight};
+use crate::frame::{Allowance, DrapeLimits, Repertoire, Weight};
 use crate::geo::Viewport;
 use crate::gpu::{Backend, GpuLimits};
-use crate::scene::Scene;
 
 const MIB: usize = 1 << 20;
 /// What a worker needs for the densest city tiles, with those that wait for it.
@@ -71,7 +70,7 @@ impl Budget {
 
     pub(super) fn new<'a>(
         settings: &Settings,
-        scene: &Scene,
+        Repertoire { scene, programs, .. }: &Repertoire,
         views: impl ExactSizeIterator<Item = &'a View>,
         backend: Option<&Backend>,
     ) -> Self {
@@ -81,6 +80,7 @@ impl Budget {
         let scratch_bytes_per_px = if is_multisampled { 32 } else { 4 };
         let composes = backend.is_some_and(Backend::always_composes);
         let layers = if scene.themes.is_empty() { usize::from(composes) } else { 2 };
+        let layers = layers + usize::from(programs.iter().any(|it| it.may_draw_apart()));
         let shared = backend.map_or(0, |gpu| gpu.shared_bytes() as usize).max(ATLAS_BYTES);
         let fixed = SLACK_BYTES + shared + px * (scratch_bytes_per_px + 4 * layers);
         let spare = (settings.gpu_bytes - headroom_bytes as usize).saturating_sub(fixed);

@@ -209,7 +209,7 @@ impl Engine {
     }
 
     pub(super) fn share_memory(&mut self) {
-        let (scene, backend) = (&self.repertoire.scene, self.backend.as_ref());
+        let (scene, backend) = (&self.repertoire, self.backend.as_ref());
         self.budget = Budget::new(&self.settings, scene, self.views.values(), backend);
         self.cache.allowance = self.budget.tiles.beside(self.cache.routes.weight());
         for view in self.views.values_mut().filter(|view| !view.shown.planner.has_drawn()) {

@@ -173,3 +173,22 @@ fn on_a_slope_a_building_neither_floats_nor_is_buried() {
         }
     });
 }
+
+/// So many that they are drawn in an image of their own, unless another pass needs their depth.
+#[test]
+fn a_crowd_of_translucent_buildings_looks_the_same_drawn_once_as_twice() {
+    let block = |i: u32| {
+        let [x, y] = [i % 32, i / 32].map(|step| f64::from(step) * 16.0);
+        ([x + 3.0, y + 3.0, x + 12.0, y + 12.0], json!({ "height": 20 + i % 7 * 9 }))
+    };
+    let blocks = boxes(&Vec::from_iter((0..1024).map(block)));
+    let once = town(blocks, red().lit(true).intensity(0.6));
+    let none =
+        Renderer::building("tiles", "", Building::default()).filter("has(x)".parse().unwrap());
+    let [twice, once] =
+        [once.clone().renderer(none), once].map(|it| shoot(it, ONE_TILE, pitched()));
+    assert!(once.report.drawn.vertices * 3 < twice.report.drawn.vertices * 2);
+    // Where two faces meet, either may win.
+    let (differences, open) = (once.differences(&twice, 1), once.count(WHITE));
+    assert!(differences < 300 && open < 200_000, "{differences} {open}");
+}

@@ -94,7 +94,7 @@ fn failures_exit_with_1_and_bad_usage_with_2() {
         ("render", 2, "--output"),
         ("render -o map.png --pitch 90", 2, "from 0 to 85"),
         ("render -o map.png --zoom NaN", 2, "from 0 to 22"),
-        ("render -o map.png --size 0x10", 2, "width is 0"),
+        ("render -o map.png --size 0x10", 2, "from 1 to 16384"),
         ("render -o map.png --center -122.4", 2, "LON,LAT"),
     ] {
         let ran = hairpin(folder.path(), arguments);

@@ -265,3 +265,24 @@ fn the_validation_layer_reports_a_leak() {
     drop(device);
     assert!(log.messages().concat().contains("has not been destroyed"), "{:?}", log.messages());
 }
+
+#[test]
+fn an_outline_looks_the_same_without_wide_lines() {
+    use crate::support::{style, world};
+    let paint = serde_json::json!({ "fill-color": "#fc6", "fill-outline-color": "#000" });
+    let layers = serde_json::json!([{ "type": "fill", "paint": paint }]);
+    let square = style::square([200.0; 2], 100.0, serde_json::json!({}));
+    let scene = style::read(&style::style(&[square], layers)).unwrap();
+    let camera = Camera { bearing: 17.0, ..world::above(world::HOME) };
+    validated(|device| {
+        let mut map = Map::new(device, scene, VIEWPORT);
+        let usual = map.shoot(camera);
+        map.host.engine().detach();
+        // SAFETY: a device can always do without a feature.
+        let plain = unsafe { device.lend(vk::Format::R8G8B8A8_UNORM).wide_lines(false) };
+        map.host.engine().attach(plain).unwrap();
+        let narrow = map.shoot(camera);
+        assert!(narrow.pixels.iter().filter(|pixel| pixel[0] < 128).count() > 300);
+        assert!(narrow.differences(&usual, 12) < 40, "{}", narrow.differences(&usual, 12));
+    });
+}

@@ -116,7 +116,10 @@ fn the_cache_and_the_gpu_stay_within_the_budget_along_a_drive() {
         let gpu_bytes = map.stats().gpu_bytes;
         for (tile, _) in tiles.iter().chain(&tiles[..1]) {
             assert_eq!(map.shoot(above(*tile)).differences(&first, 1), 0);
-            assert!(map.stats().cache_bytes <= 1 << 20 && map.stats().gpu_bytes == gpu_bytes);
+            assert!(
+                map.stats().cache_bytes <= 1 << 20
+                    && map.stats().gpu_bytes <= gpu_bytes + (2 << 20)
+            );
         }
         assert!(map.stats().uploaded_bytes > 6 << 20 && map.stats().tiles.evicted > 20);
     });

@@ -13,6 +13,8 @@ use crate::stage::MeshShape;
 pub(in crate::frame) struct Fixtures {
     pub(in crate::frame) backdrop: usize,
     pub(in crate::frame) mask: usize,
+    /// Lays solids over the map, if any pass can be drawn apart.
+    pub(in crate::frame) lay: usize,
     pub(in crate::frame) terrain: [[usize; 2]; 2],
     /// For settled grids and the others, if circles need the depth of the terrain alone.
     pub(in crate::frame) terrain_depth: [usize; 2],
@@ -48,6 +50,11 @@ impl Program {
         ));
         self.fixtures.mask =
             self.technique(Technique::quad(shaders::MASK_VERTEX, None, Mode::Mask));
+        if self.may_draw_apart() {
+            let lay =
+                Technique::quad(shaders::COMPOSE_VERTEX, Some(shaders::LAY_FRAGMENT), Mode::Laid);
+            self.fixtures.lay = self.technique(lay);
+        }
     }
 
     /// These come last, so that adding them changes the meaning of no index.

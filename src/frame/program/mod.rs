@@ -119,6 +119,11 @@ impl Program {
         self.fixtures.markers.is_some()
     }
 
+    /// Whether a view may need an image for translucent solids.
+    pub fn may_draw_apart(&self) -> bool {
+        self.passes.iter().flat_map(|pass| &pass.steps).any(|step| step.role == Role::Apart)
+    }
+
     /// Whether it draws anything from a source.
     pub(super) fn reads(&self, source: SourceId) -> bool {
         self.elevation == Some(source) || self.passes.iter().any(|pass| pass.source == Some(source))

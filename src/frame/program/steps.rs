@@ -13,15 +13,22 @@ pub(in crate::frame) enum Role {
     Color,
     /// The soft edge of an area or of a 3D line.
     Edge,
-    /// The inner half of an area's outline.
-    InnerEdge,
+    /// An area's outline, which fades to both sides, in place of its soft edge.
+    Outline,
+    /// The colour of translucent solids in an image of their own, in place of their other steps.
+    Apart,
     /// Its depth, so that the next draw shows only the fragments that count.
     Depth,
 }
 
 impl Role {
     pub(in crate::frame) fn is_edge(self) -> bool {
-        matches!(self, Self::Edge | Self::InnerEdge)
+        matches!(self, Self::Edge | Self::Outline)
+    }
+
+    /// The input of an area's edge or outline.
+    pub(super) fn lines(self, layout: VertexLayout) -> Input {
+        if self == Self::Outline { Input::Outlines(layout) } else { Input::Edges(layout) }
     }
 }
 
@@ -123,13 +130,17 @@ pub(super) fn is_translucent(renderer: &Renderer, scene: &Scene) -> bool {
     renderer.material.is_translucent() || turns_clear
 }
 
-/// The draws of an area's edges. The inner half shows only where it differs from the fill, or
-/// blends over it.
+/// The draws of an area's edges. An outline shows only where it differs from the fill, or blends
+/// over it. Where that depends on the zoom, each frame takes one of the two.
 pub(super) fn edge_roles(renderer: &Renderer, is_single: bool) -> &'static [Role] {
     match &renderer.shape {
         Shape::Area(area) if area.is_smooth => {
             let shows = area.outline.is_some() || renderer.material.is_translucent();
-            if shows && !is_single { &[Role::Edge, Role::InnerEdge] } else { &[Role::Edge] }
+            match shows && !is_single {
+                false => &[Role::Edge],
+                true if area.outline.is_some() || renderer.is_styled() => &[Role::Outline],
+                true => &[Role::Edge, Role::Outline],
+            }
         }
         _ => &[],
     }
@@ -164,7 +175,9 @@ pub(super) fn of(
             let edges =
                 user.map_or_else(|| Some(Family::built_in(input)), |user| user.edges.clone());
             for &role in edge_roles(renderer, chooser.is_translucent) {
-                edges.iter().for_each(|edges| chooser.flat(&[role], input, edges));
+                edges
+                    .iter()
+                    .for_each(|edges| chooser.flat(&[role], role.lines(VertexLayout::Area), edges));
             }
         }
         _ => chooser.flat(&[Role::Depth, Role::Color], input, &family),
@@ -228,6 +241,7 @@ impl Chooser<'_> {
         let vertex = if has_terrain { &family.raised_vertex } else { &family.vertex };
         if self.is_translucent {
             self.add(Role::Depth, Mode::SolidDepth, input, vertex, [None; 2]);
+            self.add(Role::Apart, Mode::Solid, input, vertex, self.cheapest(family));
         }
         let mode = if self.is_translucent { Mode::SolidOnce } else { Mode::Solid };
         self.add(Role::Color, mode, input, vertex, self.cheapest(family));

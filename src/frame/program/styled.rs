@@ -43,7 +43,10 @@ fn switches(pass: &Pass, scene: &Scene) -> u32 {
     let nearest = |resampling| on(resampling == Resampling::Nearest, SWITCH_NEAREST);
     match &pass.renderer.shape {
         Shape::Area(_) | Shape::Label(_) | Shape::Background => 0,
-        Shape::Stroke(stroke) => on(stroke.gradient.is_some(), SWITCH_GRADIENT),
+        Shape::Stroke(stroke) => {
+            on(stroke.gradient.is_some(), SWITCH_GRADIENT)
+                | on(stroke.gap.constant() != Some(&0.0), SWITCH_GAP)
+        }
         Shape::Building(building) => terrain | on(building.light.is_none(), SWITCH_PHONG),
         Shape::Circle(circle) => {
             terrain
@@ -82,14 +85,9 @@ fn draws(pass: &Pass, scene: &Scene) -> Vec<Draw> {
                 STYLED_AREA_VERTEX,
                 [STYLED_AREA_STACKED, STYLED_AREA_SINGLE],
             );
-            let edge = |&role| {
+            let edge = |&role: &Role| {
                 let fragments = [STYLED_AREA_EDGE_STACKED, STYLED_AREA_EDGE_SINGLE];
-                flat(
-                    role,
-                    Input::Edges(VertexLayout::StyledArea),
-                    STYLED_AREA_EDGE_VERTEX,
-                    fragments,
-                )
+                flat(role, role.lines(VertexLayout::StyledArea), STYLED_AREA_EDGE_VERTEX, fragments)
             };
             [fill]
                 .into_iter()
@@ -109,8 +107,11 @@ fn draws(pass: &Pass, scene: &Scene) -> Vec<Draw> {
         }
         Shape::Building(_) if is_translucent => {
             let depth = (Role::Depth, Mode::SolidDepth, input, STYLED_BUILDING_VERTEX, None);
-            [vec![depth], whole(Mode::SolidOnce, STYLED_BUILDING_VERTEX, STYLED_BUILDING_FRAGMENT)]
-                .concat()
+            let colored = |(role, mode)| {
+                (role, mode, input, STYLED_BUILDING_VERTEX, Some(STYLED_BUILDING_FRAGMENT))
+            };
+            let colors = [(Role::Color, Mode::SolidOnce), (Role::Apart, Mode::Solid)].map(colored);
+            [depth].into_iter().chain(colors).collect()
         }
         Shape::Building(_) => whole(Mode::Solid, STYLED_BUILDING_VERTEX, STYLED_BUILDING_FRAGMENT),
         Shape::Circle(_) if scene.terrain.is_some() => {

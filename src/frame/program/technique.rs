@@ -37,18 +37,22 @@ pub enum Input {
     Triangles(VertexLayout),
     /// The lines around an area.
     Edges(VertexLayout),
+    /// The same, on both sides of each edge.
+    Outlines(VertexLayout),
 }
 
 impl Input {
     /// The size of a vertex, and the type and offset of each location.
     pub fn attributes(self) -> (usize, Vec<(Attribute, usize)>) {
         use Attribute::{Bytes, Float, Normalised, Row, Shares, Short};
-        let (Self::Triangles(layout) | Self::Edges(layout)) = self else { return (0, Vec::new()) };
+        let (Self::Triangles(layout) | Self::Edges(layout) | Self::Outlines(layout)) = self else {
+            return (0, Vec::new());
+        };
         let side = [(Short(4), 0), (Bytes, offset_of!(StrokeVertex, across))];
         let (size, mut attributes) = match layout {
             VertexLayout::Area | VertexLayout::StyledArea => {
                 let directions = (Normalised(4), offset_of!(AreaVertex, directions));
-                let directions = (self == Self::Edges(layout)).then_some(directions);
+                let directions = (self != Self::Triangles(layout)).then_some(directions);
                 (size_of::<AreaVertex>(), [(Short(2), 0)].into_iter().chain(directions).collect())
             }
             VertexLayout::Stroke => (size_of::<StrokeVertex>(), side.into()),
@@ -111,6 +115,8 @@ pub enum Mode {
     Seen,
     /// Replaces the colour where it is nearest.
     Solid,
+    /// Blends everywhere, and writes the depth.
+    Laid,
     /// Writes the depth where it is nearest, and nothing else.
     SolidDepth,
     /// Blends where nothing is nearer and the mask differs, and sets the mask.

@@ -87,6 +87,7 @@ pub fn lent(device: &Device) -> hairpin_device {
     // The same loader as the device's, which keeps it loaded.
     let entry = unsafe { hairpin::ash::Entry::load() }.unwrap();
     hairpin_device {
+        has_wide_lines: false,
         struct_size: size_of::<hairpin_device>(),
         get_instance_proc_addr: Some(entry.static_fn().get_instance_proc_addr),
         instance: instance.handle(),
