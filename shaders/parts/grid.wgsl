@@ -3,6 +3,10 @@
 // uses: view
 // uses: heights
 
+// A skirt leans out by this share of its grid's width, under its neighbour. An upright one would
+// close no crack for an eye that is right above their seam.
+const FLARE = 1.0 / 3200.0;
+
 struct Grid {
     // The north-west corner at sea level, from the eye, and the width.
     corner: vec3f,
@@ -48,5 +52,6 @@ fn morphed_m(place: vec2f) -> f32 {
 fn raised(place: vec2f, height_m: f32) -> vec3f {
     let hangs = select(vec4f(0.0), grid.skirts, vec4f(-place.x, place.x - 1.0, -place.y, place.y - 1.0) > vec4f(0.0));
     let z = height_m * view.altitude_scale * view.rise - max(max(hangs.x, hangs.y), max(hangs.z, hangs.w));
-    return grid.corner + vec3f(saturate(place) * grid.size, z);
+    let flare = (sign(hangs.yw) - sign(hangs.xz)) * FLARE;
+    return grid.corner + vec3f((saturate(place) + flare) * grid.size, z);
 }

@@ -228,7 +228,7 @@ fn holes(shot: &Shot) -> usize {
 /// In a [`SMALL`] view, as far from the car as one of 720 px is at zoom 16.6.
 const FROM_600_M: Follow = Follow { slow_zoom: 14.0, fast_zoom: 14.0, ..Follow::HEADING_UP };
 
-/// Drives all 170 km with a frame every so many metres.
+/// Drives all 170 km twice, with a frame every so many metres.
 fn drive_round_mont_blanc(step_m: f64) {
     let route = Route::load(data::path("areas/utmb.gpx")).unwrap();
     let mut settings = Settings::default();
@@ -236,14 +236,19 @@ fn drive_round_mont_blanc(step_m: f64) {
     validated(|device| {
         let mut map = Map::with_settings(device, chamonix(), SMALL, settings.clone());
         start_following(&mut map, &route, FROM_600_M);
-        let (mut car, view, mut bytes) = (Car::new(&route, 0.0, 20.0), map.view, Vec::new());
+        let (mut car, view) = (Car::new(&route, 0.0, 20.0), map.view);
+        let (mut bytes, mut holed) = (Vec::new(), Vec::new());
         let (mut least_clearance_m, mut widest_gap_m, mut least_pitch) = (f64::MAX, 0f64, 90f64);
-        for step in 0..=(route.track().length_m() / step_m).ceil() as u32 {
+        let last = (route.track().length_m() / step_m).ceil() as u32;
+        for step in (0..=last).chain(0..=last) {
+            if step == 0 {
+                car = Car::new(&route, 0.0, 20.0);
+            }
             car.drive(map.host.engine(), f64::from(step) * step_m / 20.0);
             // As the car's display would draw it, and then with all its tiles.
             let hurried = Shot::from(map.host.render_now(view).unwrap());
             let settled = Shot::from(map.host.render(view).unwrap());
-            assert!(step == 0 || holes(&hurried) + holes(&settled) == 0, "a hole at step {step}");
+            holed.extend((step > 0 && holes(&hurried) + holes(&settled) > 0).then_some(step));
             let (clearance_m, gap_m) = clearance_and_gap_m(map.host.engine(), view);
             least_clearance_m = least_clearance_m.min(clearance_m);
             widest_gap_m = widest_gap_m.max(gap_m);
@@ -251,26 +256,28 @@ fn drive_round_mont_blanc(step_m: f64) {
             bytes.push([map.stats().cache_bytes as u64, map.stats().gpu_bytes]);
         }
         let peaks = |part: &[[u64; 2]]| [0, 1].map(|i| part.iter().map(|it| it[i]).max().unwrap());
-        let thirds: Vec<_> = bytes.chunks(bytes.len().div_ceil(3)).map(peaks).collect();
+        let laps: Vec<_> = bytes.chunks(bytes.len() / 2).map(peaks).collect();
         println!(
             "{} steps: the eye is at least {least_clearance_m:.0} m up, the pitch at least \
             {least_pitch:.0}, and ground hides the car by at most {widest_gap_m:.1} m. Peak \
-            [cache, GPU] bytes by thirds: {thirds:?}; {:?}",
+            [cache, GPU] bytes of each lap: {laps:?}; {:?}",
             bytes.len(),
             map.stats().tiles,
         );
+        assert!(holed.is_empty(), "holes at steps {holed:?}");
         assert_eq!(map.host.engine().progress(), route.track().length_m());
         assert!(least_clearance_m > 10.0 && widest_gap_m < 30.0 && least_pitch < 55.0);
         assert!(map.stats().tiles.evicted > 0, "the cache was never full");
-        assert!(thirds.iter().all(|peak| peak[0] <= settings.cache_bytes as u64));
-        assert!(thirds[2][1] <= thirds[0][1].max(thirds[1][1]) * 11 / 10);
+        assert!(laps.iter().all(|peak| peak[0] <= settings.cache_bytes as u64));
+        // Tiles come in another order, which may take one more block.
+        assert!(laps[1][1] <= laps[0][1] + (8 << 20));
     });
 }
 
 #[test]
 #[cfg_attr(not(test_data), ignore = "needs HAIRPIN_TEST_DATA")]
 fn round_mont_blanc_the_camera_is_above_ground_no_frame_has_a_hole_and_memory_levels_off() {
-    drive_round_mont_blanc(1000.0);
+    drive_round_mont_blanc(1500.0);
 }
 
 #[test]
@@ -297,9 +304,21 @@ fn down_a_real_mountainside_the_camera_does_not_jerk() {
 }
 
 #[test]
+#[cfg_attr(not(test_data), ignore = "needs HAIRPIN_TEST_DATA")]
+fn a_seam_that_runs_straight_away_from_the_eye_has_no_crack() {
+    let center = LonLat::new(6.790403214564136, 45.889383142786414);
+    let camera = hairpin::Camera { center, zoom: 14.0, pitch: 60.0, bearing: 286.04771832442106 };
+    validated(|device| {
+        let mut map = Map::new(device, chamonix(), SMALL);
+        map.host.engine().set_focus(map.view, [0.5, 0.7], Duration::ZERO).unwrap();
+        assert_eq!(holes(&map.shoot(camera)), 0);
+    });
+}
+
+#[test]
 #[ignore = "takes minutes, and needs HAIRPIN_TEST_DATA"]
 fn round_mont_blanc_in_short_steps() {
-    drive_round_mont_blanc(100.0);
+    drive_round_mont_blanc(200.0);
 }
 
 #[test]
