@@ -1,26 +1,22 @@
-//! How each renderer looks in one frame: its paints, which live in buffers and not in vertices.
+//! The passes that draw in one frame, and then how each looks.
 
 use std::hash::BuildHasher;
 use std::ops::Range;
 
-use glam::{Vec2, Vec3, Vec4};
+use glam::Vec2;
 
 use super::atmosphere::{Atmosphere, Fog};
+use super::paint;
 use super::plan::{Blocks, Op, Style};
 use super::program::{Pass, Program, Role, Slot};
 use super::styling::{self, Moment};
 use crate::geo::Camera;
 use crate::pipeline::SourceId;
-use crate::scene::{Blend, Conventions, Length, Property, Shape, Stroke, Width};
+use crate::scene::{Conventions, Property, Shape, Stroke, Width};
 use crate::shaders::{Paint, SLOT_OFFSET, SLOT_SECOND_SIZE, SLOT_SIZE, View};
-use crate::stage::{Column, Dashes, Mesh, MeshShape};
+use crate::stage::{Column, Mesh, MeshShape};
 
-/// The range of depths of one translucent flat renderer: two steps for each of 256 alphas.
-const ONCE_DEPTHS: f32 = 1.0 / 8192.0;
-/// Coverage from here up is a 3D line's core, and below it the soft edge.
-const CORE: f32 = 0.98;
-
-/// A pass that draws in this frame.
+/// A pass that draws in this frame. Until it is painted, only what decides its tiles is set.
 pub(super) struct Painted<'a> {
     pub(super) pass: &'a Pass,
     /// The pass's place among all of the program's.
@@ -84,6 +80,8 @@ pub(super) struct Look<'a> {
     pub(super) passes: Vec<Painted<'a>>,
     /// The zoom that sets the widths of strokes.
     pub(super) zoom: f64,
+    bearing: f64,
+    is_draped: bool,
     /// Its blocks of uniforms, of which the view's is the first.
     blocks: Range<u32>,
     /// The fog of the ground, which tints even what is clear of its own.
@@ -104,76 +102,75 @@ impl<'a> Look<'a> {
         is_solid: bool,
         camera: &Camera,
         atmosphere: Option<&Atmosphere<'_>>,
-        view: &View,
-        blocks: &mut Blocks,
     ) -> Self {
         /// So that zooming seldom redraws drapes.
         const DRAPE_STEPS_PER_ZOOM: f64 = 4.0;
         let stepped = (camera.zoom * DRAPE_STEPS_PER_ZOOM).round() / DRAPE_STEPS_PER_ZOOM;
         let (zoom, bearing) =
             if atmosphere.is_some() { (camera.zoom, camera.bearing) } else { (stepped, 0.0) };
-        let now = Moment::new(zoom, bearing, view);
-        let view_block = blocks.push(bytemuck::bytes_of(view));
         let shown = program.passes.iter().enumerate().filter(|(_, pass)| {
             pass.is_solid() == is_solid
                 && pass.label().is_none()
                 && pass.renderer.draws_at(camera.zoom)
                 && !is_faded_out(pass, zoom)
         });
-        let painted = |(order, (index, pass)): (usize, (usize, &'a Pass))| {
-            let renderer = &pass.renderer;
-            let (fog, pattern_scale) =
-                (atmosphere.and_then(|air| air.of(renderer)), pattern_scale(pass, zoom));
-            let mut paint = Paint {
-                fog: Fog::uniform(fog),
-                pattern_scale: pattern_scale.map(|scale| scale as f32),
-                ..paint(pass, zoom)
+        let unpainted = |(index, pass): (usize, &'a Pass)| {
+            let (shift_px, reach, pattern_scale, steps) = Default::default();
+            let fog = atmosphere.and_then(|air| air.of(&pass.renderer));
+            Painted { pass, index, fog, shift_px, reach, pattern_scale, steps }
+        };
+        Self {
+            passes: shown.map(unpainted).collect(),
+            zoom,
+            bearing,
+            is_draped: atmosphere.is_none(),
+            blocks: 0..0,
+            ground_fog: atmosphere.and_then(|air| air.ground),
+        }
+    }
+
+    /// Works out the uniforms of the view and of each pass.
+    pub(super) fn paint(&mut self, view: &View, blocks: &mut Blocks) {
+        let (zoom, now) = (self.zoom, Moment::new(self.zoom, self.bearing, view));
+        let view_block = blocks.push(bytemuck::bytes_of(view));
+        for (order, painted) in self.passes.iter_mut().enumerate() {
+            let (pass, renderer) = (painted.pass, &painted.pass.renderer);
+            painted.pattern_scale = paint::pattern_scale(pass, zoom);
+            let mut common = Paint {
+                fog: Fog::uniform(painted.fog),
+                pattern_scale: painted.pattern_scale.map(|scale| scale as f32),
+                ..paint::of(pass, zoom)
             };
-            if atmosphere.is_none() {
-                paint.phong[2] = 0.0;
+            if self.is_draped {
+                common.phong[2] = 0.0;
             }
             let outline =
                 if let Shape::Area(area) = &renderer.shape { area.outline.as_ref() } else { None };
             let users_block =
                 if pass.uniforms.is_empty() { view_block } else { blocks.push(&pass.uniforms) };
-            let is_opaque = paint.color[3] == 1.0;
             let has_both = pass.steps.iter().filter(|step| step.role.is_edge()).count() == 2;
-            let spared = has_both.then_some(if is_opaque { Role::Outline } else { Role::Edge });
-            let steps = pass.steps.iter().filter(|step| Some(step.role) != spared).map(|step| {
-                let mut paint = for_role(paint, step.role, order, is_solid);
+            let spared = if common.color[3] == 1.0 { Role::Outline } else { Role::Edge };
+            for step in pass.steps.iter().filter(|step| !(has_both && step.role == spared)) {
+                let mut paint = paint::for_role(common, step.role, order, pass.is_solid());
                 if let Some(outline) = outline.filter(|_| step.role.is_edge() && !pass.is_styled) {
                     paint.color = renderer.material.tint(outline.at(zoom), zoom);
                 }
                 if !step.is_lit_in_shader {
-                    paint.color = lit_from_above(&paint, view);
+                    paint.color = paint::lit_from_above(&paint, view);
                 }
-                let own_block = if pass.is_styled {
-                    styling::push(renderer, step, now, blocks)
-                } else {
-                    users_block
+                let own_block = match pass.is_styled {
+                    true => styling::push(renderer, step, now, blocks),
+                    false => users_block,
                 };
                 let blocks = [view_block, blocks.push(bytemuck::bytes_of(&paint)), own_block];
                 let style = |technique| Style { technique, texture: pass.texture, blocks };
-                (step.role, step.techniques.map(style))
-            });
-            let turn = Vec2::from_angle(now.turn(renderer.translate_anchor));
-            Painted {
-                pass,
-                index,
-                fog,
-                shift_px: turn.rotate(renderer.translate.at(zoom).into()),
-                reach: Reach::new(pass, &paint, now),
-                pattern_scale,
-                steps: steps.collect(),
+                painted.steps.push((step.role, step.techniques.map(style)));
             }
-        };
-        let passes = shown.enumerate().map(painted).collect();
-        Self {
-            passes,
-            zoom,
-            blocks: view_block..blocks.0.len() as u32,
-            ground_fog: atmosphere.and_then(|air| air.ground),
+            let turn = Vec2::from_angle(now.turn(renderer.translate_anchor));
+            painted.shift_px = turn.rotate(renderer.translate.at(zoom).into());
+            painted.reach = Reach::new(pass, &common, now);
         }
+        self.blocks = view_block..blocks.0.len() as u32;
     }
 
     /// Clears the masks, and the depths too if any of the flat passes uses them.
@@ -229,69 +226,4 @@ fn is_faded_out(pass: &Pass, zoom: f64) -> bool {
             Shape::Stroke(Stroke { width: Width::Expression(width), .. }) if is_zero(width) => true,
             _ => is_zero(&renderer.material.intensity),
         }
-}
-
-fn paint(pass: &Pass, zoom: f64) -> Paint {
-    let material = &pass.renderer.material;
-    let mut paint = Paint {
-        phong: if material.lit {
-            [material.ambient, material.diffuse, material.specular, material.shininess]
-        } else {
-            [1.0, 0.0, 0.0, 1.0]
-        },
-        needs_backing: f32::from(pass.is_solid() && pass.steps.len() == 1),
-        ..Paint::default()
-    };
-    match &pass.renderer.shape {
-        Shape::Stroke(Stroke { width: Width::Expression(_), .. }) if pass.is_styled => {}
-        Shape::Stroke(stroke) => {
-            paint.half_width_px = stroke.width.px_at(zoom) as f32 / 2.0;
-            Dashes {
-                starts: paint.dash_starts,
-                lengths: paint.dash_lengths,
-                period: paint.dash_period,
-            } = Dashes::new(&stroke.dash.at(zoom));
-        }
-        _ => {}
-    }
-    if !pass.is_styled {
-        let [width, height] = material.texture.as_ref().map_or([2, 1], |texture| texture.size_px());
-        paint.color = material.tint(material.color.at(zoom), zoom);
-        paint.aspect = width as f32 / height as f32;
-        paint.from_sea = f32::from(pass.from_sea);
-        paint.is_opaque = f32::from(material.blend == Blend::Opaque);
-    }
-    paint
-}
-
-/// A size in pixels holds at whole zooms and grows with the map in between, so that the texture
-/// does not slide over the ground.
-fn pattern_scale(pass: &Pass, zoom: f64) -> [f64; 2] {
-    let material = &pass.renderer.material;
-    let [width, height] =
-        material.texture.as_ref().map_or([256; 2], |texture| texture.size_px()).map(f64::from);
-    let width_m = material.texture_size.unwrap_or(Length::Pixels(width)).metres_at(zoom.floor());
-    [1.0 / width_m, width / height / width_m]
-}
-
-fn for_role(paint: Paint, role: Role, order: usize, is_solid: bool) -> Paint {
-    let is_depth = role == Role::Depth;
-    Paint {
-        depth: ONCE_DEPTHS * ((order + 1) as f32 - f32::from(is_depth) / 512.0),
-        writes_color: f32::from(!is_depth),
-        window: if role == Role::Edge { [0.0, CORE] } else { [CORE, 2.0] },
-        depth_scale: match (is_solid, is_depth) {
-            (false, _) => 1.0,
-            (true, true) => 1.002,
-            (true, false) => 1.004,
-        },
-        ..paint
-    }
-}
-
-/// The twin of `diffusely_lit` in `tile.wgsl`, for level ground.
-fn lit_from_above(paint: &Paint, view: &View) -> [f32; 4] {
-    let light = paint.phong[0]
-        + paint.phong[1] * view.light[2].max(0.0) * Vec3::from_slice(&view.light_color);
-    (Vec4::from(paint.color) * light.extend(1.0)).min(Vec4::splat(paint.color[3])).into()
 }

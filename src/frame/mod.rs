@@ -10,6 +10,7 @@ mod flat;
 mod labels;
 mod look;
 mod meshes;
+mod paint;
 mod pick;
 mod pictures;
 mod plan;

@@ -174,7 +174,8 @@ impl Planner {
         let Some(aim) = self.drawn_from else { return Ok(Vec::new()) };
         let outlook = Outlook { camera: aim.camera, ..self.outlook(program, Duration::ZERO) };
         let landscape = self.landscape_from(&aim, program, cache);
-        let survey = Survey::new(outlook, &landscape.stance, &self.morphs, &mut Demand::new(cache));
+        let survey = Survey::new(outlook, &landscape.stance, &self.morphs, &mut Demand::new(cache))
+            .painted();
         let labels = self.board.at(program, px, radius_px);
         pick::features((program, &survey, &landscape), (px, radius_px), labels, read)
     }
@@ -229,7 +230,7 @@ impl Planner {
         let stance = Stance::new(program, &self.aim, &self.viewport, &self.footing, &mut demand);
         let survey = Survey::new(self.outlook(program, now), &stance, &self.morphs, &mut demand);
         let route_tiles = survey.route.wanted();
-        let (plan, morphs) = survey.into_plan(&mut self.drapes, &mut self.board, shared);
+        let (plan, morphs) = survey.painted().into_plan(&mut self.drapes, &mut self.board, shared);
         (self.drawn_from, self.is_draped) = (Some(self.aim), !self.drapes.has_bare_patches());
         (self.footing, self.morphs, self.is_still) = (stance.footing.clone(), morphs, false);
         self.held.replace(demand.finish(), cache, pipeline);

@@ -7,6 +7,7 @@ use super::look::{Look, Painted};
 use super::meshes::{self, Lens, Placed};
 use super::pictures;
 use super::plan::Op;
+use super::program::Pass;
 use super::tiles::Piece;
 use crate::geo::Cell;
 use crate::pipeline::SourceId;
@@ -14,6 +15,12 @@ use crate::shaders::Placement;
 
 /// A source's pieces, each with its copy of the world.
 pub(super) type Pieces<'a> = (SourceId, Vec<(i32, Piece<'a>)>);
+
+/// Whether a pass has anything to draw in these pieces.
+pub(super) fn may_draw(pieces: &[Pieces<'_>], pass: &Pass) -> bool {
+    let own = pieces.iter().filter(|(source, _)| Some(*source) == pass.source);
+    pass.mesh.is_none() || own.flat_map(|(_, it)| it).any(|(_, piece)| piece.has_geometry(pass))
+}
 
 /// One source's tiles, and the regions that are masked for them.
 struct Layout<'a> {

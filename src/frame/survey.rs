@@ -8,7 +8,7 @@ use super::look::Look;
 use super::meshes::Lens;
 use super::plan::{Blocks, Canvas, FramePlan, Op};
 use super::route::{PlacedPuck, Spread};
-use super::sheet::{Pieces, Sheet};
+use super::sheet::{self, Pieces, Sheet};
 use super::solids::Solids;
 use super::stack::Stack;
 use super::styling::Moment;
@@ -64,21 +64,8 @@ impl<'a> Survey<'a> {
         let air = Atmosphere::new(&program.scene, camera, pixel_ratio, projection, stance.relief);
         let view = air.view(projection, size_px, stance.center_z().min(0.0), stance.relief);
 
-        let mut blocks = Blocks::default();
-        let flat_look = if is_draped {
-            Look::new(
-                program,
-                false,
-                &camera,
-                None,
-                &air.drape_view([limits.size_px; 2]),
-                &mut blocks,
-            )
-        } else {
-            Look::new(program, false, &camera, Some(&air), &view, &mut blocks)
-        };
-        let solid_look = Look::new(program, true, &camera, Some(&air), &view, &mut blocks);
-
+        let flat_look = Look::new(program, false, &camera, (!is_draped).then_some(&air));
+        let solid_look = Look::new(program, true, &camera, Some(&air));
         let mut patches =
             Patches::gather(stance, is_draped.then_some(&flat_look), air.map, limits.count, demand);
         let morphs = patches.morph(before, demand);
@@ -96,7 +83,7 @@ impl<'a> Survey<'a> {
             stance,
             air,
             view,
-            blocks,
+            blocks: Blocks::default(),
             flat_look,
             solid_look,
             patches,
@@ -106,7 +93,22 @@ impl<'a> Survey<'a> {
         }
     }
 
-    /// Returns the plan, and the shapes that it gives the ground.
+    /// Works out how its passes look, which finding its tiles does not take.
+    pub(super) fn painted(mut self) -> Self {
+        let view = match &self.pieces {
+            Some(pieces) => {
+                self.flat_look.passes.retain(|it| sheet::may_draw(pieces, it.pass));
+                self.view
+            }
+            // All drapes have one look, whatever is in view.
+            None => self.air.drape_view([self.outlook.limits.size_px; 2]),
+        };
+        self.flat_look.paint(&view, &mut self.blocks);
+        self.solid_look.paint(&self.view, &mut self.blocks);
+        self
+    }
+
+    /// Returns the plan of a survey that has been painted, and the shapes that it gives the ground.
     pub(super) fn into_plan(
         mut self,
         drapes: &mut Drapes,

@@ -33,7 +33,7 @@ fn depth_stencil(mode: Mode) -> vk::PipelineDepthStencilStateCreateInfo<'static>
     let (depth, stencil) = match mode {
         Mode::Backdrop | Mode::Seen => (Some((CompareOp::GREATER_OR_EQUAL, false)), None),
         Mode::Mask => (None, Some((CompareOp::ALWAYS, true))),
-        Mode::Masked => (None, Some((CompareOp::EQUAL, false))),
+        Mode::Masked | Mode::MaskedOpaque => (None, Some((CompareOp::EQUAL, false))),
         Mode::MaskedOnce => (Some((CompareOp::GREATER, true)), Some((CompareOp::EQUAL, false))),
         Mode::Laid => (Some((CompareOp::ALWAYS, true)), None),
         Mode::Overlay => (None, None),
@@ -66,7 +66,9 @@ fn depth_stencil(mode: Mode) -> vk::PipelineDepthStencilStateCreateInfo<'static>
 fn blending(mode: Mode) -> vk::PipelineColorBlendAttachmentState {
     let has_color = !matches!(mode, Mode::Mask | Mode::SolidDepth | Mode::MarkHidden);
     vk::PipelineColorBlendAttachmentState::default()
-        .blend_enable(has_color && !matches!(mode, Mode::Backdrop | Mode::Solid))
+        .blend_enable(
+            has_color && !matches!(mode, Mode::Backdrop | Mode::Solid | Mode::MaskedOpaque),
+        )
         .src_color_blend_factor(vk::BlendFactor::ONE)
         .src_alpha_blend_factor(vk::BlendFactor::ONE)
         .dst_color_blend_factor(vk::BlendFactor::ONE_MINUS_SRC_ALPHA)

@@ -170,7 +170,12 @@ pub(super) fn of(
         VertexLayout::Building => chooser.building(&family, scene.terrain.is_some()),
         _ if shape.is_solid() => chooser.raised_line(&family),
         VertexLayout::Area => {
-            chooser.flat(&[Role::Color], input, &family);
+            if is_translucent(renderer, scene) {
+                chooser.flat(&[Role::Color], input, &family);
+            } else {
+                let fragments = chooser.cheapest(&family);
+                chooser.add(Role::Color, Mode::MaskedOpaque, input, &family.vertex, fragments);
+            }
             let input = Input::Edges(VertexLayout::Area);
             let edges =
                 user.map_or_else(|| Some(Family::built_in(input)), |user| user.edges.clone());
@@ -202,7 +207,7 @@ impl Chooser<'_> {
             switches: 0,
         };
         let techniques = fragments.map(|fragment| index_of(self.techniques, technique(fragment)));
-        let is_flat = matches!(mode, Mode::Masked | Mode::MaskedOnce);
+        let is_flat = matches!(mode, Mode::Masked | Mode::MaskedOpaque | Mode::MaskedOnce);
         self.steps.push(Step {
             role,
             techniques,

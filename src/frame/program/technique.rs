@@ -107,6 +107,8 @@ pub enum Mode {
     Mask,
     /// Blends where the mask matches.
     Masked,
+    /// Replaces the colour where the mask matches.
+    MaskedOpaque,
     /// Blends where the mask matches and the depth is the greatest so far.
     MaskedOnce,
     /// Blends everywhere.
