@@ -3,8 +3,11 @@
 //!
 //! `HAIRPIN_TEST_DATA=DIR cargo bench --bench frames`
 
-use std::sync::{Arc, Mutex};
-use std::time::{Duration, Instant};
+#[path = "support/timer.rs"]
+mod timer;
+
+use std::sync::Arc;
+use std::time::Duration;
 
 use criterion::measurement::WallTime;
 use criterion::{BenchmarkGroup, Criterion, SamplingMode};
@@ -12,9 +15,6 @@ use hairpin::{
     Building, Camera, Color, Device, Encoding, Engine, Length, LonLat, Material, Offscreen,
     Palette, Preset, Renderer, Scene, Shape, Sky, Source, Stroke, Style, Terrain, Viewport,
 };
-use tracing::{Id, Metadata, Subscriber};
-use tracing_subscriber::layer::{Context, SubscriberExt};
-use tracing_subscriber::{Layer, Registry};
 
 const PARIS: Camera =
     Camera { center: LonLat::new(2.325, 48.873), zoom: 15.3, pitch: 0.0, bearing: 0.0 };
@@ -105,30 +105,10 @@ fn terrain(criterion: &mut Criterion, device: &Arc<Device>) {
     }
 }
 
-/// Adds up the time that is spent in the span of label placement.
-#[derive(Clone, Default)]
-struct PlacementTimer(Arc<Mutex<(Option<Instant>, Duration)>>);
-
-impl<S: Subscriber> Layer<S> for PlacementTimer {
-    fn enabled(&self, metadata: &Metadata<'_>, _: Context<'_, S>) -> bool {
-        metadata.name() == "place labels"
-    }
-
-    fn on_enter(&self, _: &Id, _: Context<'_, S>) {
-        self.0.lock().unwrap().0 = Some(Instant::now());
-    }
-
-    fn on_exit(&self, _: &Id, _: Context<'_, S>) {
-        let (entered, total) = &mut *self.0.lock().unwrap();
-        *total += entered.take().unwrap().elapsed();
-    }
-}
-
 /// The host thread's time to place one frame's labels: from nothing, and with those of the frame
 /// before as the map turns. Nothing else is drawn, which only shortens the wait between samples.
 fn placement(criterion: &mut Criterion, device: &Arc<Device>) {
-    let timer = PlacementTimer::default();
-    let _timing = tracing::subscriber::set_default(Registry::default().with(timer.clone()));
+    let (timer, _timing) = timer::Timer::start("place labels");
     let mut group = criterion.benchmark_group("label placement");
     group
         .sampling_mode(SamplingMode::Flat)
@@ -153,7 +133,7 @@ fn placement(criterion: &mut Criterion, device: &Arc<Device>) {
                     )
                     .unwrap();
                 if is_afresh { host.render(view) } else { host.render_now(view) }.unwrap();
-                std::mem::take(&mut timer.0.lock().unwrap().1)
+                timer.take()
             };
             group.bench_function(format!("{name}, {form}"), |b| {
                 b.iter_custom(|count| (0..count).map(|_| draw()).sum())

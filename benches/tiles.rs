@@ -1,23 +1,29 @@
-//! Each stage alone, and the whole pipeline on one and two workers.
+//! Each stage alone, the whole pipeline on one and two workers, and inputs of a great size.
 //!
 //! `HAIRPIN_TEST_DATA=DIR cargo bench --bench tiles`
 
 #[allow(dead_code)]
 #[path = "../tests/suite/support/data.rs"]
 mod data;
+#[path = "support/timer.rs"]
+mod timer;
 
 use std::hint::black_box;
 use std::sync::Arc;
 
 use criterion::measurement::WallTime;
-use criterion::{BatchSize, BenchmarkGroup, Criterion, Throughput};
+use criterion::{BatchSize, BenchmarkGroup, Criterion, SamplingMode, Throughput};
 use hairpin::geo::TileId;
 use hairpin::pipeline::{Event, Outcome, Pipeline, SourceId, Supply, TileKey, Work};
 use hairpin::source::{Compression, TileSource};
 use hairpin::stage::{
     ClipStage, DecodeStage, FilterStage, LayerChoice, Recipe, TerrainGridStage, TessellateStage,
 };
-use hairpin::{Building, Encoding, Length, Material, Renderer, Stroke, Texture};
+use hairpin::{
+    Building, Camera, Encoding, Engine, Length, LonLat, Material, Renderer, SceneFile, Stroke,
+    Texture, Viewport,
+};
+use serde_json::{Value as Json, json};
 
 const SAN_FRANCISCO: &str = "areas/san-francisco.omt.pmtiles";
 
@@ -54,8 +60,10 @@ fn vector_stages(criterion: &mut Criterion, name: &str, tiles: &Tiles) {
     let recipe = street_recipe();
     let (mut decode, mut filter) = (DecodeStage::default(), FilterStage::default());
     let (mut clip, mut tessellate) = (ClipStage::default(), TessellateStage::default());
-    let mut decode = |bytes| decode.vector(bytes, None, LayerChoice::Only(&recipe.layers)).unwrap();
-    let decoded: Vec<_> = tiles.iter().map(|(tile, bytes)| (*tile, decode(bytes))).collect();
+    let mut decode = |(id, bytes): &(TileId, Vec<u8>)| {
+        (*id, decode.vector(bytes, None, LayerChoice::For(&recipe, *id, <_>::default())).unwrap())
+    };
+    let decoded: Vec<_> = tiles.iter().map(&mut decode).collect();
     let mut filtered =
         || decoded.iter().map(|(id, tile)| filter.run(tile, &recipe, *id)).collect::<Vec<_>>();
     let mut clipped = |mut batches: Vec<Vec<_>>| {
@@ -68,8 +76,14 @@ fn vector_stages(criterion: &mut Criterion, name: &str, tiles: &Tiles) {
 
     let mut group = criterion.benchmark_group(name);
     group.throughput(throughput(tiles));
-    group.bench_function("decode", |b| {
-        b.iter(|| tiles.iter().for_each(|(_, bytes)| _ = black_box(decode(bytes))))
+    let mut decode_all = || tiles.iter().for_each(|tile| _ = black_box(decode(tile)));
+    group.bench_function("decode", |b| b.iter(&mut decode_all));
+    group.bench_function("decode, in mvt-reader", |b| {
+        let (timer, _timing) = timer::Timer::start("mvt-reader");
+        b.iter_custom(|count| {
+            (0..count).for_each(|_| decode_all());
+            timer.take()
+        })
     });
     group.bench_function("filter", |b| b.iter(&mut filtered));
     group.bench_function("clip", |b| {
@@ -98,7 +112,8 @@ fn all_stages(
     group.bench_function(name, |b| {
         b.iter(|| {
             for (id, bytes) in tiles {
-                let tile = decode.vector(bytes, None, LayerChoice::Only(&recipe.layers)).unwrap();
+                let choice = LayerChoice::For(recipe, *id, <_>::default());
+                let tile = decode.vector(bytes, None, choice).unwrap();
                 let mut batches = filter.run(&tile, recipe, *id);
                 clip.run(&tile, &mut batches, recipe, id.z);
                 black_box(tessellate.run(&tile, &batches, recipe, *id));
@@ -147,6 +162,11 @@ fn elevation_stages(criterion: &mut Criterion) {
     group.bench_function("terrain grid", |b| {
         b.iter(|| decoded.clone().for_each(|(id, tile)| _ = black_box(grid.grid(tile, &rims, id))));
     });
+    group.bench_function("slopes", |b| {
+        b.iter(|| {
+            decoded.clone().for_each(|(id, tile)| _ = black_box(grid.slopes(tile, &rims, id)))
+        });
+    });
     group.bench_function("contours", |b| {
         b.iter(|| {
             decoded.clone().for_each(|(id, tile)| {
@@ -185,6 +205,55 @@ fn pipeline(criterion: &mut Criterion) {
     }
 }
 
+/// From a style's text until all the tiles of a view are made, with no device.
+fn load(style: &Json) -> impl Fn() + use<> {
+    let text = style.to_string();
+    let camera = Camera { center: LonLat::new(-122.42, 37.775), zoom: 14.0, ..Camera::default() };
+    move || {
+        let scene = SceneFile::new(text.clone(), "style.json").scene().unwrap();
+        let mut engine = Engine::new(scene, Default::default()).unwrap();
+        let view = engine.add_view(Viewport::new(1920, 720), camera).unwrap();
+        engine.load(view).unwrap();
+    }
+}
+
+/// Ten times as many layers or features should take no more than ten times as long.
+fn growth(criterion: &mut Criterion) {
+    let style = |source: Json, layers: Vec<Json>| json!({ "version": 8, "sources": { "s": source }, "layers": layers });
+    let mut group = criterion.benchmark_group("growth");
+    group.sample_size(10).sampling_mode(SamplingMode::Flat);
+    for count in [100, 1000] {
+        let layer = |index: u64| {
+            let class = ["motorway", "rail", "ferry", "raceway"][index as usize % 4];
+            let filter = json!(["all", ["==", "class", class], ["!=", "level", index]]);
+            json!({ "id": index.to_string(), "type": "line", "source": "s", "source-layer": "transportation", "filter": filter })
+        };
+        let source = json!({ "type": "vector", "url": data::path(SAN_FRANCISCO) });
+        let run = load(&style(source, (0..count).map(layer).collect()));
+        group.throughput(Throughput::Elements(count));
+        group.bench_function(format!("style of {count} layers"), |b| b.iter(&run));
+    }
+    let folder = tempfile::tempdir().unwrap();
+    for megabytes in [10, 100] {
+        let (path, mut random) = (folder.path().join("lines.geojson"), fastrand::Rng::with_seed(1));
+        let line = |index: u64| {
+            let [lon, lat] = [-123.0 + random.f64(), 37.3 + random.f64()];
+            let points =
+                [0.0, 1e-4, 2e-4, 3e-4].map(|step| [lon + step, lat + step * random.f64()]);
+            let geometry = json!({ "type": "LineString", "coordinates": points });
+            json!({ "type": "Feature", "properties": { "number": index }, "geometry": geometry })
+                .to_string()
+        };
+        let features = Vec::from_iter((0..megabytes * 3900).map(line)).join(",");
+        let text = format!(r#"{{"type":"FeatureCollection","features":[{features}]}}"#);
+        std::fs::write(&path, &text).unwrap();
+        let layer = json!({ "id": "lines", "type": "line", "source": "s" });
+        let run = load(&style(json!({ "type": "geojson", "data": path }), vec![layer]));
+        group.throughput(Throughput::Bytes(text.len() as u64));
+        group.bench_function(format!("GeoJSON of {megabytes} MB"), |b| b.iter(&run));
+    }
+}
+
 fn main() {
     let mut criterion = Criterion::default().sample_size(20).configure_from_args();
     vector_stages(&mut criterion, "san francisco", &downtown());
@@ -192,5 +261,6 @@ fn main() {
     renderers(&mut criterion);
     elevation_stages(&mut criterion);
     pipeline(&mut criterion);
+    growth(&mut criterion);
     criterion.final_summary();
 }

@@ -60,6 +60,7 @@ impl<'a> Survey<'a> {
     ) -> Self {
         let _span = tracing::debug_span!("cover").entered();
         let Outlook { program, camera, size_px, pixel_ratio, limits, .. } = outlook;
+        demand.zoom = camera.zoom;
         let (projection, is_draped) = (&stance.projection, stance.relief > 0.0);
         let air = Atmosphere::new(&program.scene, camera, pixel_ratio, projection, stance.relief);
         let view = air.view(projection, size_px, stance.center_z().min(0.0), stance.relief);

@@ -20,6 +20,7 @@ impl Rect {
     pub const TILE: Self = Self { min: Vec2::ZERO, max: Vec2::splat(TILE_EXTENT) };
 
     /// The smallest box that holds the points.
+    #[inline]
     pub fn around(points: &[Vec2]) -> Self {
         points.iter().copied().collect()
     }

@@ -33,6 +33,9 @@ pub enum Outcome {
         meshes: TileMeshes,
         /// How many broken features were left out of them.
         dropped_features: u32,
+        /// They are all that fall due within these zooms. Unless those start at 0, they are labels
+        /// to be added to what was made before.
+        due: std::ops::Range<f64>,
     },
     /// An elevation tile's grid.
     Terrain(TerrainTile),

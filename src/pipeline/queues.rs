@@ -13,7 +13,7 @@ pub(super) enum Step {
     Filter(Decoded),
     Clip(Decoded, Vec<Batch>),
     Tessellate(Decoded, Vec<Batch>),
-    TerrainGrid(TileId, Elevation, Rims),
+    TerrainGrid(TileId, std::sync::Arc<Elevation>, Rims),
 }
 
 /// One queue a stage, in the order in which they are served.

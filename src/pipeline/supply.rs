@@ -1,6 +1,6 @@
 //! An open source together with what is to be made of it, and what must be fetched for one tile.
 
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, Weak};
 
 use foldhash::HashMap;
 use futures_util::future::join_all;
@@ -8,7 +8,7 @@ use futures_util::future::join_all;
 use crate::geo::TileId;
 use crate::scene::Encoding;
 use crate::source::{Content, FeatureSet, Priority, SourceError, SourceInfo, TileSource, locked};
-use crate::stage::{Recipe, Rim};
+use crate::stage::{Elevation, Purpose, Recipe, Rim};
 
 /// The level from which contours have their closest spacing.
 const DEEPEST_CONTOURS: u8 = 15;
@@ -63,7 +63,8 @@ pub(super) enum Neighbour {
     Fetched(TileId, Vec<u8>),
 }
 
-type RimMemory = HashMap<TileId, Option<Arc<Rim>>>;
+/// Each tile's rim, and all its heights for as long as a worker keeps them.
+type RimMemory = HashMap<TileId, Option<(Arc<Rim>, Weak<Elevation>)>>;
 
 /// An open source, and what to make of its tiles.
 #[derive(Clone)]
@@ -74,6 +75,8 @@ pub struct Supply {
     pub work: Work,
     /// The caller's number for this pair, which comes back with each tile.
     pub version: u64,
+    /// As [`Purpose::due`].
+    pub(super) due: [f64; 2],
     /// Saves decoding an elevation tile again for each of its eight neighbours.
     rims: Arc<Mutex<RimMemory>>,
 }
@@ -81,7 +84,12 @@ pub struct Supply {
 impl Supply {
     /// Pairs a source with some work.
     pub fn new(source: TileSource, work: Work, version: u64) -> Self {
-        Self { source, work, version, rims: Arc::default() }
+        Self { source, work, version, due: Purpose::default().due, rims: Arc::default() }
+    }
+
+    /// The same for only the meshes that fall due from a zoom until the whole one after the camera's.
+    pub fn due_from(&self, zoom: f64, camera_zoom: f64) -> Self {
+        Self { due: [zoom, camera_zoom.max(0.0).floor() + 1.0], ..self.clone() }
     }
 
     /// The tiles that can be asked for. Contours go on below the source's deepest level.
@@ -169,15 +177,25 @@ impl Supply {
 
     /// The outer `None` means not known, and the inner one known to be missing.
     pub(super) fn known_rim(&self, tile: TileId) -> Option<Option<Arc<Rim>>> {
-        locked(&self.rims).get(&tile).cloned()
+        Some(locked(&self.rims).get(&tile)?.as_ref().map(|(rim, _)| rim.clone()))
     }
 
-    pub(super) fn remember_rim(&self, tile: TileId, rim: Option<Rim>) -> Option<Arc<Rim>> {
-        let (mut rims, rim) = (locked(&self.rims), rim.map(Arc::new));
+    pub(super) fn known_elevation(&self, tile: TileId) -> Option<Arc<Elevation>> {
+        locked(&self.rims).get(&tile)?.as_ref()?.1.upgrade()
+    }
+
+    /// Returns its rim.
+    pub(super) fn remember(
+        &self,
+        tile: TileId,
+        elevation: Option<&Arc<Elevation>>,
+    ) -> Option<Arc<Rim>> {
+        let known = elevation.map(|it| (Arc::new(Rim::of(it)), Arc::downgrade(it)));
+        let mut rims = locked(&self.rims);
         if rims.len() >= MAX_RIMS {
             rims.clear();
         }
-        rims.insert(tile, rim.clone());
-        rim
+        rims.insert(tile, known.clone());
+        Some(known?.0)
     }
 }

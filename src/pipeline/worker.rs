@@ -2,6 +2,7 @@
 
 use std::ops::ControlFlow::{self, Break, Continue};
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
 use std::time::Duration;
 
 use crossbeam::channel::Receiver;
@@ -12,12 +13,14 @@ use super::supply::{Fetched, Neighbour, Supply, Work};
 use crate::geo::TileId;
 use crate::scene::Reads;
 use crate::stage::{
-    Batch, ClipStage, DecodeError, DecodeStage, Decoded, FilterStage, LayerChoice, Recipe, Rim,
-    TerrainGridStage, TessellateStage,
+    Batch, ClipStage, DecodeError, DecodeStage, Decoded, Elevation, FilterStage, LayerChoice,
+    Purpose, Recipe, TerrainGridStage, TessellateStage,
 };
 
 /// A worker that has had nothing to do for this long gives its scratch memory back.
 const IDLE: Duration = Duration::from_secs(1);
+/// How many heights of neighbours a worker keeps until then: 2 MiB.
+const KEPT_HEIGHTS: usize = 1 << 19;
 
 #[derive(Default)]
 struct Stages {
@@ -26,6 +29,8 @@ struct Stages {
     clip: ClipStage,
     tessellate: TessellateStage,
     terrain_grid: TerrainGridStage,
+    /// The elevation tiles that were last decoded for their rims. Many are wanted themselves next.
+    neighbours: Vec<Arc<Elevation>>,
 }
 
 /// Only new tiles ring the bell. A worker that passes a tile on looks at the queues again before
@@ -77,6 +82,8 @@ impl Stages {
     fn advance(&mut self, step: Step, request: &Request) -> Result<Next, DecodeError> {
         let (id, supply, nothing) = (request.key.tile, &request.supply, Recipe::default());
         let recipe = supply.work.recipe().map_or(&nothing, |recipe| recipe);
+        let is_deepest = id.z >= supply.info().max_zoom;
+        let purpose = Purpose { is_deepest, due: supply.due };
         Ok(match step {
             Step::Decode(Fetched::Bytes(bytes)) if matches!(supply.work, Work::Raster) => Break(
                 self.decode
@@ -84,7 +91,7 @@ impl Stages {
                     .map_or(Outcome::Absent, Outcome::Image),
             ),
             Step::Decode(Fetched::Bytes(bytes)) => {
-                let choice = LayerChoice::Only(&recipe.layers);
+                let choice = LayerChoice::For(recipe, id, purpose);
                 Continue(Step::Filter(self.decode.vector(
                     &bytes,
                     supply.source.info.compression,
@@ -109,7 +116,7 @@ impl Stages {
                 Continue(Step::Filter(self.terrain_grid.contours(&elevation, &rims, stored, id)))
             }
             Step::Filter(mut tile) => {
-                tile.is_deepest = id.z >= supply.info().max_zoom;
+                tile.purpose = purpose;
                 tile.add_border(recipe, id);
                 let batches = self.filter.run(&tile, recipe, id);
                 let needs_clip = ClipStage::is_needed(&tile, &batches, recipe, id.z);
@@ -126,6 +133,7 @@ impl Stages {
             Step::Tessellate(tile, batches) => Break(Outcome::Meshes {
                 meshes: self.tessellate.run(&tile, &batches, recipe, id),
                 dropped_features: tile.dropped_features,
+                due: supply.due[0]..recipe.next_due(id, purpose),
             }),
         })
     }
@@ -140,20 +148,29 @@ impl Stages {
         let mut decode = |bytes: &[u8]| match supply.work.encoding() {
             Some(encoding) => {
                 let encoding = supply.source.info.encoding.unwrap_or(encoding);
-                self.decode.elevation(bytes, supply.source.info.compression, encoding)
+                let elevation =
+                    self.decode.elevation(bytes, supply.source.info.compression, encoding)?;
+                Ok(elevation.map(Arc::new))
             }
-            None => Ok(None),
+            None => Ok::<_, DecodeError>(None),
         };
-        let Some(elevation) = decode(bytes)? else { return Ok(Break(Outcome::Absent)) };
-        supply.remember_rim(stored, Some(Rim::of(&elevation)));
+        let elevation =
+            supply.known_elevation(stored).map_or_else(|| decode(bytes), |it| Ok(Some(it)))?;
+        let Some(elevation) = elevation else { return Ok(Break(Outcome::Absent)) };
+        supply.remember(stored, Some(&elevation));
+        self.neighbours.retain(|kept| !Arc::ptr_eq(kept, &elevation));
         let rims = around.map(|neighbour| match neighbour {
             Neighbour::Known(rim) => rim,
             // Another worker may have got to it since it was fetched. If it is damaged, that is
             // reported when it is wanted for itself.
             Neighbour::Fetched(tile, bytes) => supply.known_rim(tile).unwrap_or_else(|| {
-                supply.remember_rim(tile, decode(&bytes).ok().flatten().as_ref().map(Rim::of))
+                let elevation = decode(&bytes).ok().flatten();
+                self.neighbours.extend(elevation.clone());
+                supply.remember(tile, elevation.as_ref())
             }),
         });
+        let room = KEPT_HEIGHTS / elevation.heights_m.len();
+        self.neighbours.drain(..self.neighbours.len().saturating_sub(room));
         Ok(Continue(Step::TerrainGrid(stored, elevation, rims)))
     }
 }

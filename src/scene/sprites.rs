@@ -151,7 +151,7 @@ impl Sprites {
                         texture.at(left + (x + columns - 1) % columns, top + (y + rows - 1) % rows);
                 }
             }
-            Texture::from_fn(texture.size_px(), |x, y| pixels[(y * width + x) as usize])
+            Texture::new(texture.size_px(), pixels)
         }))
     }
 }

@@ -29,18 +29,21 @@ impl Texture {
             std::fs::File::open(path)?.take(128 << 20).read_to_end(&mut bytes)?;
             Self::decode(&bytes, Self::MAX_SIZE_PX).map_err(std::io::Error::other)
         };
-        let image = read().map_err(SceneError::reading(path))?;
+        let image = read().map_err(SceneError::reading(path))?.into_rgba8();
         Self::from_rgba(image.dimensions().into(), image.as_raw().as_chunks().0.into())
     }
 
-    pub(crate) fn decode(bytes: &[u8], max_size_px: u32) -> image::ImageResult<image::RgbaImage> {
+    pub(crate) fn decode(
+        bytes: &[u8],
+        max_size_px: u32,
+    ) -> image::ImageResult<image::DynamicImage> {
         let mut limits = image::Limits::default();
         (limits.max_image_width, limits.max_image_height) = (Some(max_size_px), Some(max_size_px));
         limits.max_alloc = Some(16 * u64::from(max_size_px).pow(2));
         let mut reader =
             image::ImageReader::new(std::io::Cursor::new(bytes)).with_guessed_format()?;
         reader.limits(limits);
-        Ok(reader.decode()?.into_rgba8())
+        reader.decode()
     }
 
     /// Takes pixels, row after row from the top left, at most 4096 a side.
@@ -50,12 +53,16 @@ impl Texture {
             let message = "the pixels must fill the size, which is 1 to 4096 px a side";
             return Err(SceneError::value("texture", message));
         }
-        Ok(Self::from_fn(size_px, |x, y| rgba[(y * size_px[0] + x) as usize]))
+        Ok(Self::new(size_px, rgba))
     }
 
     pub(crate) fn from_fn(size_px: [u32; 2], pixel: impl Fn(u32, u32) -> [u8; 4]) -> Self {
-        let row = |y| (0..size_px[0]).map(move |x| (x, y));
-        let rgba: Vec<_> = (0..size_px[1]).flat_map(row).map(|(x, y)| pixel(x, y)).collect();
+        let mut rgba = Vec::with_capacity((size_px[0] * size_px[1]) as usize);
+        (0..size_px[1]).for_each(|y| rgba.extend((0..size_px[0]).map(|x| pixel(x, y))));
+        Self::new(size_px, rgba)
+    }
+
+    pub(super) fn new(size_px: [u32; 2], rgba: Vec<[u8; 4]>) -> Self {
         Self(Arc::new(Pixels {
             size_px,
             is_opaque: rgba.iter().all(|pixel| pixel[3] == 255),

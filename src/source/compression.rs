@@ -60,19 +60,28 @@ impl Compression {
         scratch: &'a mut Vec<u8>,
     ) -> Result<&'a [u8], InflateError> {
         let damaged = |cause| InflateError::Damaged(self, cause);
-        let reader: Box<dyn Read> = match self {
+        let mut reader: Box<dyn Read> = match self {
             Self::None => return Ok(stored),
             Self::Gzip => Box::new(flate2::bufread::GzDecoder::new(stored)),
             Self::Brotli => Box::new(brotli_decompressor::Decompressor::new(stored, 1 << 15)),
             Self::Zstd => Box::new(zstd::Decoder::with_buffer(stored).map_err(damaged)?),
         };
-        scratch.clear();
-        let length = reader.take(max_bytes as u64 + 1).read_to_end(scratch).map_err(damaged)?;
-        if length > max_bytes {
-            *scratch = Vec::new();
-            return Err(InflateError::TooLarge(max_bytes));
+        // Unlike `read_to_end`, this inflates in long strides and zeroes only what `scratch` gains.
+        let mut length = 0;
+        while length <= max_bytes {
+            if length == scratch.len() {
+                scratch.resize((length + length / 4 + stored.len() + 1).min(max_bytes + 1), 0);
+            }
+            match reader.read(&mut scratch[length..]).map_err(damaged)? {
+                0 => {
+                    scratch.truncate(length);
+                    return Ok(scratch);
+                }
+                count => length += count,
+            }
         }
-        Ok(scratch)
+        *scratch = Vec::new();
+        Err(InflateError::TooLarge(max_bytes))
     }
 }
 

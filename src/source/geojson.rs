@@ -1,17 +1,22 @@
 //! GeoJSON, read into features in world coordinates.
 
+use std::sync::Arc;
+
+use foldhash::HashMap;
 use geojson::feature::Id;
 use geojson::{GeoJson, GeometryValue as Geometry, Position};
 use glam::{DVec2, DVec3, Vec3Swizzles};
 use serde_json::Value as Json;
+use serde_json::value::RawValue;
 
 use super::mvt::GeometryKind;
 use super::{Content, SourceError, SourceInfo};
-use crate::geo::{Bounds, LonLat};
+use crate::geo::{Bounds, LonLat, TileId};
 use crate::scene::{Altitude, Source, Value};
 
 /// A tile of this level resolves 2 cm.
 const DEEPEST_LEVEL: u8 = 18;
+const GROUP_FEATURES: usize = 256;
 
 /// One kind of geometry of a GeoJSON feature.
 #[derive(Debug)]
@@ -19,7 +24,7 @@ pub struct Feature {
     /// What its parts are. Outer rings run clockwise with y down, and holes the other way.
     pub kind: GeometryKind,
     /// World positions, with heights in metres. They may lie beyond the antimeridian.
-    pub parts: Vec<Vec<DVec3>>,
+    pub parts: Box<[Box<[DVec3]>]>,
     /// Whether it is a 3D line.
     pub is_raised: bool,
     /// The box around its parts.
@@ -34,16 +39,25 @@ pub struct Record {
     /// A string, a number or null.
     pub id: Value,
     /// Its keys with their values.
-    pub properties: Vec<(String, Value)>,
+    pub properties: Box<[(Arc<str>, Value)]>,
 }
 
 /// The content of a GeoJSON document.
 #[derive(Debug, Default)]
 pub struct FeatureSet {
     /// The features, in the document's order.
-    pub features: Vec<Feature>,
+    features: Vec<Feature>,
     /// The id and properties of each of the document's features.
     pub records: Vec<Record>,
+    /// The indices of features that lie near each other, with the box around them.
+    groups: Vec<(Bounds, Box<[usize]>)>,
+}
+
+#[derive(serde::Deserialize)]
+struct Collection<'a> {
+    r#type: &'a str,
+    #[serde(borrow)]
+    features: Vec<&'a RawValue>,
 }
 
 impl FeatureSet {
@@ -66,32 +80,62 @@ impl FeatureSet {
         Ok((set, info))
     }
 
+    /// The features that touch a box, in the document's order.
+    pub fn touching(&self, bounds: Bounds) -> impl Iterator<Item = &Feature> {
+        let groups = self.groups.iter().filter(|(around, _)| around.touches(bounds));
+        let near = groups.flat_map(|(_, members)| members.iter().copied());
+        let mut found: Vec<_> =
+            near.filter(|&it| self.features[it].bounds.touches(bounds)).collect();
+        found.sort_unstable();
+        found.into_iter().map(|index| &self.features[index])
+    }
+
+    /// A collection is parsed a feature at a time, since the parser's model is six times the text.
     fn parse(text: &str, reads_heights: bool) -> Result<Self, String> {
-        let parsed = text.parse().or_else(|error| {
-            let mut json = text.parse().unwrap_or_default();
-            if mend_empty_points(&mut json) { json.to_string().parse() } else { Err(error) }
-        });
-        let features = match parsed.map_err(|error| format!("not valid GeoJSON: {error}"))? {
-            GeoJson::FeatureCollection(collection) => collection.features,
-            GeoJson::Feature(feature) => vec![feature],
-            GeoJson::Geometry(geometry) => vec![geometry.into()],
-        };
-        let mut set = Self::default();
-        for (index, feature) in features.into_iter().enumerate() {
-            if let Some(geometry) = &feature.geometry {
-                set.add(&geometry.value, reads_heights)
-                    .map_err(|error| format!("feature {}: {error}", index + 1))?;
+        let members = match serde_json::from_str(text) {
+            Ok(Collection { r#type: "FeatureCollection", features }) => {
+                features.into_iter().map(RawValue::get).collect()
             }
-            let id = match feature.id {
-                Some(Id::String(text)) => Value::String(text.into()),
-                Some(Id::Number(number)) => number.as_f64().map_or(Value::Null, Value::Number),
-                None => Value::Null,
-            };
-            let properties = feature.properties.into_iter().flatten();
-            let properties = properties.map(|(key, json)| (key, Value::from(&json))).collect();
-            set.records.push(Record { id, properties });
+            _ => vec![text],
+        };
+        let (mut set, mut keys) = (Self::default(), HashMap::<String, Arc<str>>::default());
+        for member in members {
+            // Only the whole text's error has the right line and column.
+            let features =
+                features_of(member).map_err(|own| features_of(text).err().unwrap_or(own));
+            for feature in features.map_err(|error| format!("not valid GeoJSON: {error}"))? {
+                if let Some(geometry) = &feature.geometry {
+                    set.add(&geometry.value, reads_heights)
+                        .map_err(|error| format!("feature {}: {error}", set.records.len() + 1))?;
+                }
+                let id = match feature.id {
+                    Some(Id::String(text)) => Value::String(text.into()),
+                    Some(Id::Number(number)) => number.as_f64().map_or(Value::Null, Value::Number),
+                    None => Value::Null,
+                };
+                let properties =
+                    feature.properties.unwrap_or_default().into_iter().map(|(key, json)| {
+                        let key = keys.entry(key).or_insert_with_key(|key| key.as_str().into());
+                        (key.clone(), Value::from(&json))
+                    });
+                set.records.push(Record { id, properties: properties.collect() });
+            }
         }
+        set.group();
         Ok(set)
+    }
+
+    /// Groups the features along a Hilbert curve.
+    fn group(&mut self) {
+        let bounds = |index: &usize| self.features[*index].bounds;
+        let mut order = Vec::from_iter(0..self.features.len());
+        order.sort_by_cached_key(|it| {
+            TileId::containing(bounds(it).min, DEEPEST_LEVEL).hilbert_index()
+        });
+        let group = |members: &[usize]| {
+            Some((members.iter().map(bounds).reduce(Bounds::union)?, members.into()))
+        };
+        self.groups = order.chunks(GROUP_FEATURES).filter_map(group).collect();
     }
 
     fn add(&mut self, geometry: &Geometry, reads_heights: bool) -> Result<(), String> {
@@ -134,7 +178,7 @@ impl FeatureSet {
         {
             self.features.push(Feature {
                 kind,
-                parts,
+                parts: parts.into_iter().map(Vec::into_boxed_slice).collect(),
                 is_raised,
                 bounds,
                 record: self.records.len(),
@@ -142,6 +186,18 @@ impl FeatureSet {
         }
         Ok(())
     }
+}
+
+fn features_of(text: &str) -> Result<Vec<geojson::Feature>, geojson::Error> {
+    let parsed = text.parse().or_else(|error| {
+        let mut json = text.parse().unwrap_or_default();
+        if mend_empty_points(&mut json) { json.to_string().parse() } else { Err(error) }
+    });
+    Ok(match parsed? {
+        GeoJson::FeatureCollection(collection) => collection.features,
+        GeoJson::Feature(feature) => vec![feature],
+        GeoJson::Geometry(geometry) => vec![geometry.into()],
+    })
 }
 
 /// RFC 7946 lets any geometry have empty coordinates, but the parser refuses a point that has. This
@@ -171,7 +227,11 @@ fn to_world(positions: &[Position]) -> Result<Vec<DVec3>, String> {
         }
         ref other => Err(format!("{other:?} is not a longitude and a latitude in degrees")),
     };
-    positions.iter().map(convert).collect()
+    let mut points = Vec::with_capacity(positions.len());
+    for position in positions {
+        points.push(convert(position)?);
+    }
+    Ok(points)
 }
 
 /// Files wind their rings either way, whatever the specification says.

@@ -100,7 +100,9 @@ async fn open_geojson(source: Source, link: &Link) -> Opened {
         None => Vec::new(),
     };
     blocking(move || {
-        let file = String::from_utf8_lossy(&file);
+        // The lossy way alone is several times slower.
+        let file =
+            str::from_utf8(&file).map_or_else(|_| String::from_utf8_lossy(&file), Into::into);
         let text = source.data.as_ref().map_or(&*file, |text| text);
         let (features, info) = FeatureSet::open(text, &source)?;
         Ok((Store::Features(features.into()), info))

@@ -41,6 +41,14 @@ impl<'a> Wire<'a> {
     /// Reads a variable-length integer.
     #[inline]
     pub fn varint(&mut self) -> Result<u64, WireError> {
+        // Most have one byte or two, in no pattern that a branch could learn.
+        if let [low, high, ..] = *self.rest
+            && low & high < 0x80
+        {
+            let is_long = low >> 7;
+            self.rest = &self.rest[1 + usize::from(is_long)..];
+            return Ok(u64::from(low & 0x7f) | u64::from(high * is_long) << 7);
+        }
         let mut value = 0;
         for (index, &byte) in self.rest.iter().enumerate().take(10) {
             value |= u64::from(byte & 0x7f) << (7 * index);

@@ -1,12 +1,13 @@
 //! The filter stage: chooses the features of each mesh, and their order.
 //!
-//! Each term of a filter narrows the features that the one before left. It is evaluated once for
-//! each row of features that it cannot tell apart, so no string is compared per feature.
+//! A layer's features are first put into classes that none of its filters can tell apart, and only
+//! the first of each class is tested. Each term of a filter narrows those that the one before left,
+//! and is evaluated once for each row of them that it cannot tell apart.
 
 use super::rows::RowFinder;
-use super::{Decoded, Geometry, Layer, Recipe};
+use super::{Decoded, Geometry, Layer, MeshShape, Recipe, Rows};
 use crate::geo::TileId;
-use crate::scene::{Filter, Input, Property};
+use crate::scene::{Filter, Input, Property, Reads};
 use crate::source::mvt::GeometryKind;
 
 /// The features of one layer that go into one mesh.
@@ -43,6 +44,7 @@ pub struct FilterStage {
     rows: RowFinder,
     /// What the current term says of each row.
     verdicts: Vec<bool>,
+    features: Vec<u32>,
 }
 
 impl FilterStage {
@@ -50,23 +52,31 @@ impl FilterStage {
     pub fn run(&mut self, tile: &Decoded, recipe: &Recipe, id: TileId) -> Vec<Batch> {
         let _span = tracing::debug_span!("filter").entered();
         let mut batches = Vec::new();
-        let last_zoom = tile.last_zoom(id);
-        for (mesh, recipe) in
-            recipe.meshes.iter().enumerate().filter(|(_, it)| it.is_for(id.z, last_zoom))
-        {
-            for (index, layer) in tile.layers.iter().enumerate() {
-                if !recipe.layers.contains(&layer.name) {
-                    continue;
-                }
-                let mut features = of_kinds(layer, |kind, raised| recipe.shape.takes(kind, raised));
+        let meshes = || (0..).zip(&recipe.meshes).filter(|(_, it)| it.is_for(id, tile.purpose));
+        for (index, layer) in tile.layers.iter().enumerate() {
+            let meshes: Vec<_> =
+                meshes().filter(|(_, it)| it.layers.contains(&layer.name)).collect();
+            let mut reads = Reads::default();
+            meshes.iter().flat_map(|(_, it)| &it.filter).for_each(|it| reads.add(it.reads()));
+            let classes = Rows::of(layer, &Vec::from_iter(0..layer.ids.len() as u32), &reads);
+            for (mesh, recipe) in meshes {
+                let mut firsts = classes.firsts.clone();
                 match &recipe.filter {
                     Some(filter) if filter.reads().zoom => {
-                        features =
-                            self.passing_at_any_zoom(filter, layer, (id, last_zoom), features);
+                        firsts = self.passing_at_any_zoom(
+                            filter,
+                            layer,
+                            (id, tile.last_zoom(id)),
+                            firsts,
+                        );
                     }
-                    Some(filter) => self.retain(filter, layer, id, id.z.into(), &mut features),
+                    Some(filter) => self.retain(filter, layer, id, id.z.into(), &mut firsts),
                     None => {}
                 }
+                if firsts.is_empty() {
+                    continue;
+                }
+                let mut features = self.members(layer, &classes, &firsts, &recipe.shape);
                 if let Some(key) = &recipe.sort_key {
                     self.sort(key, layer, id, &mut features);
                 }
@@ -75,7 +85,35 @@ impl FilterStage {
                 }
             }
         }
+        batches.sort_by_key(|batch| batch.mesh);
         batches
+    }
+
+    /// The features of the classes that start with `firsts`, as far as a shape takes their kind.
+    fn members(
+        &mut self,
+        layer: &Layer,
+        classes: &Rows,
+        firsts: &[u32],
+        shape: &MeshShape,
+    ) -> Vec<u32> {
+        use GeometryKind::{Lines, Points, Rings};
+        let takes =
+            [Points, Lines, Rings].map(|kind| [false, true].map(|it| shape.takes(kind, it)));
+        self.verdicts.clear();
+        self.verdicts.resize(classes.firsts.len(), false);
+        firsts
+            .iter()
+            .for_each(|&it| self.verdicts[classes.of_feature[it as usize] as usize] = true);
+        let features = layer.geometry.kinds().iter().zip(&classes.of_feature).enumerate();
+        self.features.clear();
+        self.features.extend(0..classes.of_feature.len() as u32);
+        let verdicts = features.map(|(index, (&kind, &class))| {
+            let is_raised = layer.raised.get(index) == Some(&true);
+            takes[kind as usize - 1][usize::from(is_raised)] & self.verdicts[class as usize]
+        });
+        keep(&mut self.features, verdicts);
+        self.features.clone()
     }
 
     /// The tile's table says at which of them each one shows.
@@ -135,17 +173,6 @@ impl FilterStage {
             }
         }
     }
-}
-
-/// The features that `takes` accepts, given their kind and whether they are 3D lines.
-fn of_kinds(layer: &Layer, takes: impl Fn(GeometryKind, bool) -> bool) -> Vec<u32> {
-    use GeometryKind::{Lines, Points, Rings};
-    let table = [Points, Lines, Rings].map(|kind| [false, true].map(|raised| takes(kind, raised)));
-    let mut features = (0..layer.ids.len() as u32).collect();
-    let raised = |index| usize::from(layer.raised.get(index) == Some(&true));
-    let kinds = layer.geometry.kinds().iter().enumerate();
-    keep(&mut features, kinds.map(|(index, &kind)| table[kind as usize - 1][raised(index)]));
-    features
 }
 
 /// [`Vec::retain`] with no branch on the verdicts, which follow no pattern.

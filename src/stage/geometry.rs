@@ -8,6 +8,7 @@ use crate::geo::Rect;
 use crate::source::mvt::GeometryKind;
 
 /// The items of the `index`th run, given where each run ends.
+#[inline]
 pub(super) fn run(ends: &[u32], index: usize) -> Range<usize> {
     index.checked_sub(1).map_or(0, |previous| ends[previous] as usize)..ends[index] as usize
 }
@@ -75,6 +76,13 @@ impl Geometry {
     /// The box around a feature.
     pub fn bounds(&self, feature: u32) -> Rect {
         self.parts(feature).map(Rect::around).fold(Rect::EMPTY, Rect::union)
+    }
+
+    pub(super) fn reserve(&mut self, features: usize, points: usize) {
+        self.points.reserve(points);
+        self.part_ends.reserve(features);
+        self.feature_ends.reserve(features);
+        self.kinds.reserve(features);
     }
 
     /// Adds a part to the feature that is being built.

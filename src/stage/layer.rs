@@ -51,7 +51,14 @@ impl Layer {
         }
     }
 
+    pub(super) fn reserve(&mut self, features: usize, points: usize) {
+        self.ids.reserve(features);
+        self.tag_ends.reserve(features);
+        self.geometry.reserve(features, points);
+    }
+
     /// A feature's properties, as pairs of a key's index and a value's.
+    #[inline]
     pub fn tags(&self, feature: u32) -> &[[u32; 2]] {
         &self.tags[run(&self.tag_ends, feature as usize)]
     }

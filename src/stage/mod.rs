@@ -38,7 +38,7 @@ pub use mesh::{
     AreaVertex, BuildingVertex, Chunk, CircleVertex, MeasuredVertex, Mesh, RibbonVertex,
     StrokeVertex, TileImage, TileMeshes,
 };
-pub use recipe::{MeshRecipe, Recipe};
+pub use recipe::{MeshRecipe, Purpose, Recipe};
 pub use route::{
     ROUTE_BLOCK_M, ROUTE_CELLS, ROUTE_REACH_PX, ROUTE_TILE_PX, RouteIndex, RouteLayer, RouteTile,
     split_metres,

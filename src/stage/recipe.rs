@@ -7,8 +7,31 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::{Column, Lettering, MeshShape};
-use crate::geo::TILE_EXTENT;
+use crate::geo::{Camera, TILE_EXTENT, TileId};
 use crate::scene::{Conventions, Filter, Property, Reads, Renderer};
+
+/// The zooms that a tile is made for.
+#[derive(Clone, Copy, Debug)]
+pub struct Purpose {
+    /// Whether it is of its source's deepest level, and so is enlarged for all deeper zooms.
+    pub is_deepest: bool,
+    /// Only the meshes that fall due from the first of these zooms until the second are made. Labels
+    /// do at the zoom from which they show, and all else at 0.
+    pub due: [f64; 2],
+}
+
+impl Default for Purpose {
+    fn default() -> Self {
+        Self { is_deepest: false, due: [0.0, f64::INFINITY] }
+    }
+}
+
+impl Purpose {
+    /// The last whole zoom that a tile is for.
+    pub(super) fn last_zoom(self, id: TileId) -> u8 {
+        if self.is_deepest { id.z.max(Camera::MAX_ZOOM as u8) } else { id.z }
+    }
+}
 
 /// One mesh of every tile.
 #[derive(Clone, Debug, PartialEq)]
@@ -36,10 +59,20 @@ impl MeshRecipe {
         Some(self.columns[..index].iter().map(Column::cell_count).sum())
     }
 
-    /// Whether a tile needs it that is for the zooms from its own level to `last_zoom`. In the
-    /// distance, a tile also serves the next zoom.
-    pub(super) fn is_for(&self, z: u8, last_zoom: u8) -> bool {
-        f64::from(z) < self.zooms.end && self.zooms.start < f64::from(last_zoom + 2)
+    /// Whether a tile needs it, now or once the camera is closer. In the distance, a tile also
+    /// serves the zoom after its last.
+    fn is_ever_for(&self, id: TileId, purpose: Purpose) -> bool {
+        f64::from(id.z) < self.zooms.end && self.zooms.start < f64::from(purpose.last_zoom(id) + 2)
+    }
+
+    /// Most of a city's labels show only close up, and cost more than all its streets.
+    fn due(&self) -> f64 {
+        if matches!(self.shape, MeshShape::Label(_)) { self.zooms.start.max(0.0) } else { 0.0 }
+    }
+
+    /// Whether a tile gets it.
+    pub(super) fn is_for(&self, id: TileId, purpose: Purpose) -> bool {
+        self.is_ever_for(id, purpose) && (purpose.due[0]..purpose.due[1]).contains(&self.due())
     }
 
     /// Whether it matters which of two features that overlap is drawn last.
@@ -49,8 +82,8 @@ impl MeshRecipe {
     }
 
     fn has_triangles_of(&self, other: &Self) -> bool {
-        (&self.layers, self.clip, &self.shape) == (&other.layers, other.clip, &other.shape)
-            && (&self.filter, &self.sort_key) == (&other.filter, &other.sort_key)
+        (&self.filter, &self.sort_key) == (&other.filter, &other.sort_key)
+            && (&self.layers, self.clip, &self.shape) == (&other.layers, other.clip, &other.shape)
     }
 }
 
@@ -113,6 +146,19 @@ impl Recipe {
             }
         }
         Some(index)
+    }
+
+    /// Those of its layers that a tile's meshes are made from.
+    pub fn layers_for(&self, id: TileId, purpose: Purpose) -> BTreeMap<&str, &Reads> {
+        let names =
+            self.meshes.iter().filter(|it| it.is_for(id, purpose)).flat_map(|it| &it.layers);
+        names.filter_map(|name| Some((name.as_str(), self.layers.get(name)?))).collect()
+    }
+
+    /// The zoom at which the next of the labels that a tile did not get fall due. It may be infinite.
+    pub fn next_due(&self, id: TileId, purpose: Purpose) -> f64 {
+        let all = self.meshes.iter().filter(|it| it.is_ever_for(id, purpose)).map(MeshRecipe::due);
+        all.filter(|&due| due >= purpose.due[1]).fold(f64::INFINITY, f64::min)
     }
 
     /// Which mesh of this older recipe can stand in for one of a newer, until tiles are rebuilt.

@@ -15,6 +15,7 @@ use super::{Fonts, GlyphImage, Run};
 
 const ZERO_WIDTH_SPACE: char = '\u{200b}';
 const MAX_PLANS: usize = 128;
+const MAX_IMAGES: usize = 512;
 /// A font can make any number of glyphs of one character.
 const MAX_GLYPHS: usize = 2048;
 
@@ -74,6 +75,8 @@ pub(super) struct Clusters {
     pub(super) glyphs: Vec<ShapedGlyph>,
     buffer: Buffer,
     plans: HashMap<PlanKey, ShapePlan>,
+    /// The glyphs of recent texts, by their images' ids, to be had without a lock.
+    images: HashMap<u64, Option<Arc<GlyphImage>>>,
 }
 
 impl Clusters {
@@ -82,6 +85,9 @@ impl Clusters {
         self.glyphs.clear();
         if self.plans.len() > MAX_PLANS {
             self.plans.clear();
+        }
+        if self.images.len() > MAX_IMAGES {
+            self.images.clear();
         }
         for item in &items.items {
             let spacing_em = if JOINING.contains(&item.script) { 0.0 } else { spacing_em };
@@ -139,7 +145,9 @@ impl Clusters {
                 let offset = Vec2::new(at.x_offset as f32, -(at.y_offset as f32));
                 let offset_em = offset * em_per_unit + Vec2::X * pen_em;
                 if self.glyphs.len() < MAX_GLYPHS {
-                    let image = fonts.image(&item.face, info.glyph_id);
+                    let known = self.images.entry(item.face.image_id(info.glyph_id));
+                    let image =
+                        known.or_insert_with(|| fonts.image(&item.face, info.glyph_id)).clone();
                     self.glyphs.extend(image.map(|image| ShapedGlyph { image, offset_em }));
                 }
                 pen_em += at.x_advance as f32 * em_per_unit;

@@ -19,6 +19,8 @@ pub(super) struct Face {
     origin: String,
     /// The code points that it is used for: all, if there are none.
     ranges: Vec<RangeInclusive<u32>>,
+    /// A bit for each of these characters that it has.
+    ascii: OnceLock<u128>,
     scaler: OnceLock<ScalerFont>,
     has_warned: AtomicBool,
 }
@@ -27,10 +29,26 @@ impl Face {
     pub(super) fn new(font: Font, origin: String, ranges: Vec<RangeInclusive<u32>>) -> Self {
         static NEXT_ID: AtomicU32 = AtomicU32::new(0);
         let id = NEXT_ID.fetch_add(1, Ordering::Relaxed);
-        Self { id, font, origin, ranges, scaler: OnceLock::new(), has_warned: false.into() }
+        Self {
+            id,
+            font,
+            origin,
+            ranges,
+            ascii: OnceLock::new(),
+            scaler: OnceLock::new(),
+            has_warned: false.into(),
+        }
     }
 
     pub(super) fn has(&self, character: char) -> bool {
+        if !character.is_ascii() {
+            return self.looks_up(character);
+        }
+        let bit = |code: u8| u128::from(self.looks_up(code.into())) << code;
+        self.ascii.get_or_init(|| (0..128).map(bit).sum()) >> u32::from(character) & 1 == 1
+    }
+
+    fn looks_up(&self, character: char) -> bool {
         (self.ranges.is_empty() || self.ranges.iter().any(|it| it.contains(&character.into())))
             && self.font.charmap().map_unicode(character).is_some_and(|id| id != GlyphId::NOTDEF)
     }

@@ -131,6 +131,9 @@ pub(super) fn clipped(text: &str, max_bytes: usize) -> &str {
 
 /// A character's script, unless all scripts share it.
 fn script_of(character: char) -> Option<Script> {
+    if character.is_ascii() {
+        return character.is_ascii_alphabetic().then_some(Script::Latin);
+    }
     let script = CodePointMapData::<Script>::new().get(character);
     (![Script::Common, Script::Inherited, Script::Unknown].contains(&script)).then_some(script)
 }

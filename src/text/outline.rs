@@ -5,6 +5,7 @@ use lyon::geom::{CubicBezierSegment, Point, QuadraticBezierSegment, point};
 use skrifa::PathSink;
 
 use super::GlyphImage;
+use crate::geo::Rect;
 
 /// How far a segment may lie from its curve: a tenth of a pixel in text of 100 px.
 const TOLERANCE_PX: f32 = 0.03;
@@ -62,16 +63,21 @@ impl Outline {
         self.close();
         let contours = Some(self.segments).filter(|_| !self.is_excessive)?;
         let (mut visible, mut near, mut cuts) = (Vec::new(), Vec::new(), Vec::new());
-        let spans: Vec<_> =
-            contours.iter().map(|it| [it.from.y.min(it.to.y), it.from.y.max(it.to.y)]).collect();
+        let boxes: Vec<_> = contours.iter().map(|it| Rect::around(&[it.from, it.to])).collect();
         let mut pieces = 0;
-        for (segment, [top, bottom]) in contours.iter().zip(&spans) {
-            let is_near =
-                |span: &[f32; 2]| (span[0] <= bottom + PROBE_PX) & (span[1] >= top - PROBE_PX);
+        for (segment, reach) in contours.iter().zip(boxes.iter().map(|it| it.grown(PROBE_PX))) {
             near.clear();
-            near.extend(contours.iter().zip(&spans).filter(|it| is_near(it.1)).map(|it| *it.0));
             cuts.clear();
-            cuts.extend(near.iter().filter_map(|other| segment.meeting(other)).chain([0.0, 1.0]));
+            cuts.extend([0.0, 1.0]);
+            for (other, Rect { min, max }) in contours.iter().zip(&boxes) {
+                // Only what lies beside it or to its left can meet it or wind around it.
+                if (min.y <= reach.max.y) & (max.y >= reach.min.y) & (min.x <= reach.max.x) {
+                    near.push(*other);
+                    if max.x >= reach.min.x {
+                        cuts.extend(segment.meeting(other));
+                    }
+                }
+            }
             cuts.sort_unstable_by(f32::total_cmp);
             pieces += cuts.len() - 1;
             if pieces > 2 * MAX_SEGMENTS {

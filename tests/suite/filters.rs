@@ -29,7 +29,9 @@ fn run(filter: Filter, layer: &str, id: TileId, decode: impl Fn(&Recipe) -> Deco
 
 fn run_on_bytes(filter: Filter, layer: &str, id: TileId, bytes: &[u8]) -> Vec<u32> {
     run(filter, layer, id, |recipe| {
-        DecodeStage::default().vector(bytes, None, LayerChoice::Only(&recipe.layers)).unwrap()
+        DecodeStage::default()
+            .vector(bytes, None, LayerChoice::For(recipe, id, <_>::default()))
+            .unwrap()
     })
 }
 

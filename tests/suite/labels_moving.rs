@@ -43,6 +43,33 @@ fn a_label_fades_on_the_hosts_clock_and_rests_before_it_comes_back() {
     });
 }
 
+#[test]
+fn labels_of_deeper_zooms_are_added_to_the_tiles_that_are_there() {
+    let from = |zoom: u8| {
+        let mut layer = names(json!({ "text-allow-overlap": true, "text-rotate": zoom }));
+        layer["minzoom"] = zoom.into();
+        layer
+    };
+    let layers = json!([from(0), from(HOME.z + 1), from(HOME.z + 2)]);
+    let mut style = style(&[named([257.0; 2], "Near")], layers);
+    style["sources"]["shapes"]["maxzoom"] = HOME.z.into();
+    let closer = |levels: f64| Camera { zoom: above(HOME).zoom + levels, ..above(HOME) };
+    validated(|device| {
+        let mut map = Map::new(device, read(&style).unwrap(), ONE_TILE);
+        let seen = [0.5, 1.0, 2.5, 0.5].map(|levels| {
+            map.shoot(closer(levels));
+            let stats = map.host.engine().stats();
+            (map.labels().len(), stats.tiles.loaded, stats.cache_bytes)
+        });
+        assert_eq!(
+            seen.map(|(labels, tiles, _)| (labels, tiles)),
+            [(1, 1), (2, 1), (3, 1), (1, 1)]
+        );
+        let [far, middle, near, back] = seen.map(|(.., bytes)| bytes);
+        assert!(far < middle && middle < near && near == back, "{seen:?}");
+    });
+}
+
 /// Whether `b` shows what `a` does: its words nearby or, if it has none, its sprite.
 fn is_same(a: &PlacedLabel, b: &PlacedLabel, zoom: f64) -> bool {
     let px = a.position.to_world().distance(b.position.to_world()) * 512.0 * zoom.exp2();

@@ -23,8 +23,7 @@ fn presets_found(tiles: impl IntoIterator<Item = Vec<u8>>) -> Vec<Preset> {
         .collect();
     let mut found = Vec::new();
     for bytes in tiles {
-        let tile =
-            DecodeStage::default().vector(&bytes, None, LayerChoice::Only(&recipe.layers)).unwrap();
+        let tile = DecodeStage::default().vector(&bytes, None, LayerChoice::All).unwrap();
         let batches = FilterStage::default().run(&tile, &recipe, TileId::new(0, 0, 0));
         found.extend(batches.iter().map(|batch| batch.mesh));
     }

@@ -8,9 +8,9 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use super::entry::{Coming, Entry, Handle, Ledger, Tile, UploadForm};
+use super::entry::{Coming, ENTRY_BYTES, Entry, Handle, Ledger, Tile, UploadForm};
 use super::feeds::Feeds;
-use super::holding::AHEAD;
+use super::holding::{AHEAD, Wants};
 use super::pressure::Pressure;
 use super::room::Allowance;
 use crate::frame::route::Routes;
@@ -55,7 +55,7 @@ pub struct TileCounts {
 impl TileCounts {
     fn note(&mut self, outcome: &Outcome) {
         *match outcome {
-            Outcome::Meshes { meshes, dropped_features } => {
+            Outcome::Meshes { meshes, dropped_features, .. } => {
                 self.dropped_features += u64::from(*dropped_features);
                 let has_labels = meshes.meshes.iter().any(|mesh| mesh.labels.is_some());
                 if meshes.buffer.is_empty() && !has_labels {
@@ -154,8 +154,8 @@ impl Cache {
     }
 
     /// Holds tiles, and requests those that are new or out of date. The lowest priority goes first.
-    pub(super) fn hold(&mut self, tiles: &[(TileKey, f32)], pipeline: &mut Pipeline) {
-        for &(key, priority) in tiles {
+    pub(super) fn hold(&mut self, wants: &Wants, pipeline: &mut Pipeline) {
+        for &(key, priority) in &wants.tiles {
             let entry = self.entries.entry(key).or_default();
             let is_also_in_view = entry.holders > 0 && AHEAD.contains(&priority);
             let priority = if is_also_in_view { priority.min(entry.priority) } else { priority };
@@ -168,9 +168,13 @@ impl Cache {
             match (&entry.coming, self.feeds.supply(key.source)) {
                 // One for an earlier scene is left to finish, or constant change would starve it.
                 (Some(Coming::Requested { ticket, .. }), _) => ticket.set_priority(priority),
-                (None, Some(supply))
-                    if entry.ready.as_ref().is_none_or(|tile| tile.version != supply.version) =>
-                {
+                (None, Some(supply)) => {
+                    let made = entry.ready.as_ref().filter(|tile| tile.version == supply.version);
+                    let due = made.map_or(0.0, |tile| tile.next_due);
+                    if made.is_some() && wants.zoom < due {
+                        continue;
+                    }
+                    let supply = &supply.due_from(due, wants.zoom);
                     let (ticket, recipe) =
                         (pipeline.request(key, supply, priority), supply.work.recipe());
                     let recipe = recipe.cloned().unwrap_or_default();
@@ -205,13 +209,30 @@ impl Cache {
         let Some(Coming::Requested { recipe, .. }) = entry.coming.take_if(is_awaited) else {
             return false;
         };
-        self.counts.note(&outcome);
         self.finishes += 1;
+        let cpu_bytes = self.ledger.weight.cpu_bytes + outcome.bytes()[1] + ENTRY_BYTES;
+        let fits = !self.pressure.is_at_end() || cpu_bytes <= self.allowance.most.cpu_bytes;
+        let outcome = match outcome {
+            Outcome::Meshes { meshes, due, .. } if due.start > 0.0 => {
+                // If they are for a tile that has gone since, it is asked for again.
+                let lacks_them =
+                    |tile: &&mut Tile| (tile.version, tile.next_due) == (version, due.start);
+                if let Some(tile) = entry.ready.as_mut().filter(lacks_them) {
+                    tile.next_due = due.end;
+                    match fits {
+                        true => self.ledger.weight += tile.add_labels(meshes.meshes),
+                        false => self.counts.crowded_out += 1,
+                    }
+                }
+                return true;
+            }
+            whole => whole,
+        };
+        self.counts.note(&outcome);
         let fills_from_parent = self.feeds.info(key.source).is_none_or(|it| it.fills_from_parent);
         let (mut tile, mut cargo) =
             Tile::new((Handle::fresh(), version), outcome, recipe, fills_from_parent);
-        let cpu_bytes = self.ledger.weight.cpu_bytes + tile.weight.cpu_bytes;
-        if self.pressure.is_at_end() && cpu_bytes > self.allowance.most.cpu_bytes {
+        if !fits {
             (tile, cargo) = (tile.emptied(), None);
             self.counts.crowded_out += 1;
         }

@@ -81,6 +81,8 @@ pub(in crate::frame) struct Demand<'a> {
     /// The tiles to hold, each with its most urgent priority.
     held: HashMap<TileKey, f32>,
     readiness: Readiness,
+    /// The camera's zoom, which says which labels the tiles must have.
+    pub(in crate::frame) zoom: f64,
 }
 
 impl<'a> Demand<'a> {
@@ -90,7 +92,7 @@ impl<'a> Demand<'a> {
             false if cache.feeds.is_any_due() => Readiness::Waiting,
             false => Readiness::Stalled,
         };
-        Self { cache, held: HashMap::default(), readiness }
+        Self { cache, held: HashMap::default(), readiness, zoom: 0.0 }
     }
 
     /// The route, whose tiles are held apart from these.
@@ -103,7 +105,7 @@ impl<'a> Demand<'a> {
         let is_bare = self.readiness == Readiness::Stalled
             && self.held.keys().all(|&key| self.drawable(key).is_none());
         let readiness = if is_bare { Readiness::Waiting } else { self.readiness };
-        Wants { tiles: self.held.into_iter().collect(), readiness }
+        Wants { tiles: self.held.into_iter().collect(), zoom: self.zoom, readiness }
     }
 
     /// How many times as far away as it is distant ground counts, when its level is chosen.
@@ -225,10 +227,9 @@ impl<'a> Demand<'a> {
             if awaited.is_none() || ready.is_some() {
                 self.hold(key, priority);
             }
-            let is_current = self
-                .cache
-                .ready(key)
-                .is_some_and(|tile| self.cache.feeds.is_current(key.source, tile.version));
+            let is_current = self.cache.ready(key).is_some_and(|tile| {
+                self.cache.feeds.is_current(key.source, tile.version) && self.zoom < tile.next_due
+            });
             if !is_current {
                 let is_delayed = self.cache.is_delayed(key);
                 self.readiness = self.readiness.min(if is_delayed {

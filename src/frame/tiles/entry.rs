@@ -8,7 +8,7 @@ use crate::pipeline::{Claim, Outcome, Ticket};
 use crate::stage::{Heights, Mesh, Recipe, TileImage};
 
 /// What an entry costs apart from its data, so that missing tiles cannot pile up for free.
-const ENTRY_BYTES: usize = 256;
+pub(super) const ENTRY_BYTES: usize = 256;
 /// The mip levels of an image. Coarser tiles take over before a picture shrinks further.
 const IMAGE_LEVELS: u32 = 3;
 
@@ -72,6 +72,8 @@ pub(super) struct Tile {
     pub(super) data: Data,
     /// The version of the supply that it came from.
     pub(super) version: u64,
+    /// The camera zoom from which it lacks labels. It may be infinite.
+    pub(super) next_due: f64,
     pub(super) weight: Weight,
 }
 
@@ -111,8 +113,10 @@ impl Tile {
         let image = |size_px, levels, texels: Vec<[u8; 4]>| {
             Some((UploadForm::Image { size_px, levels }, texels.into_flattened()))
         };
+        let mut next_due = f64::INFINITY;
         let (data, cargo) = match outcome {
-            Outcome::Meshes { meshes, .. } => {
+            Outcome::Meshes { meshes, due, .. } => {
+                next_due = due.end;
                 let form = UploadForm::Meshes { table_bytes: meshes.table_bytes };
                 (Data::Meshes(meshes.meshes, recipe), Some((form, meshes.buffer)))
             }
@@ -130,15 +134,29 @@ impl Tile {
         let weight = Weight { gpu_bytes, cpu_bytes: kept_bytes + ENTRY_BYTES };
         let cargo = cargo.filter(|(_, bytes)| !bytes.is_empty());
         (
-            Self { handle, data, version, weight },
+            Self { handle, data, version, next_due, weight },
             cargo.map(|(form, bytes)| Cargo { bytes, form, sent: 0 }),
         )
+    }
+
+    /// Takes the labels that have fallen due, and returns their weight.
+    pub(super) fn add_labels(&mut self, more: Vec<Mesh>) -> Weight {
+        let mut added = Weight::default();
+        if let Data::Meshes(meshes, _) = &mut self.data {
+            for (mesh, Mesh { labels, .. }) in meshes.iter_mut().zip(more) {
+                let Some(labels) = labels else { continue };
+                added.cpu_bytes += mesh.labels.insert(labels).bytes();
+            }
+        }
+        self.weight += added;
+        added
     }
 
     /// What is left of it when there is no room for its data.
     pub(super) fn emptied(&self) -> Self {
         Self {
             data: Data::Missing,
+            next_due: f64::INFINITY,
             weight: Weight { gpu_bytes: 0, cpu_bytes: ENTRY_BYTES },
             ..*self
         }

@@ -12,6 +12,8 @@ pub(super) const AHEAD: Range<f32> = 1e5..f32::MAX;
 #[derive(Debug, Default)]
 pub(in crate::frame) struct Wants {
     pub(super) tiles: Vec<(TileKey, f32)>,
+    /// That of the camera.
+    pub(super) zoom: f64,
     pub(super) readiness: Readiness,
 }
 
@@ -41,7 +43,7 @@ impl Holding {
         cache: &mut Cache,
         pipeline: &mut Pipeline,
     ) {
-        cache.hold(&wants.tiles, pipeline);
+        cache.hold(&wants, pipeline);
         cache.release(&std::mem::replace(&mut self.0, wants).tiles);
     }
 

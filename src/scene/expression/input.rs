@@ -77,7 +77,11 @@ impl Reads {
     /// Adds what another expression reads.
     pub fn add(&mut self, other: &Self) {
         self.zoom |= other.zoom;
-        self.keys.extend(other.keys.iter().cloned());
+        for key in &other.keys {
+            if !self.keys.contains(key) {
+                self.keys.insert(key.clone());
+            }
+        }
         self.all_keys |= other.all_keys;
         self.id |= other.id;
         self.geometry_type |= other.geometry_type;

@@ -5,6 +5,7 @@
 
 use std::borrow::Cow;
 use std::cmp::Ordering;
+use std::hash::BuildHasher;
 use std::sync::{Arc, LazyLock};
 
 use super::convert::convert;
@@ -150,6 +151,18 @@ impl Expr {
     /// Adds up what `count` says of each node.
     pub(super) fn sum(&self, count: fn(&Op) -> usize) -> usize {
         count(&self.op) + self.args.iter().map(|arg| arg.sum(count)).sum::<usize>()
+    }
+
+    /// Equal trees have the same.
+    pub(in crate::scene) fn fingerprint(&self) -> usize {
+        self.sum(|op| {
+            let hasher = foldhash::fast::FixedState::default();
+            usize::from(match op {
+                Op::Constant(value) => hasher.hash_one(value) as u16,
+                Op::Match(labels) => hasher.hash_one(labels) as u16,
+                _ => 1,
+            })
+        })
     }
 
     pub(super) fn height(&self) -> usize {

@@ -21,6 +21,8 @@ use super::{ExpressionError, Input, ParseError, Reads, Rules, Value};
 /// ```
 #[derive(Clone, Debug, PartialEq)]
 pub struct Filter {
+    /// Tells most filters apart at once, since a style's are all compared with each other.
+    fingerprint: usize,
     terms: Arc<[Term]>,
     reads: Reads,
 }
@@ -42,6 +44,7 @@ impl Term {
 
 impl Filter {
     fn new(condition: Expr) -> Self {
+        let fingerprint = condition.fingerprint();
         let (reads, mut terms, mut open) = (condition.reads(), Vec::new(), vec![condition]);
         while let Some(condition) = open.pop() {
             match condition.op {
@@ -49,7 +52,7 @@ impl Filter {
                 _ => terms.push(Term { reads: condition.reads(), condition }),
             }
         }
-        Self { terms: terms.into(), reads }
+        Self { fingerprint, terms: terms.into(), reads }
     }
 
     /// Reads a MapLibre filter, which may be a legacy one or an expression. Of the rules, only the

@@ -130,7 +130,8 @@ fn sheet(
         tracing::warn!("{index_at}: broken entries are skipped: `{:.200}`", broken.join("`, `"));
     }
     let picture = Texture::decode(&fetch(&picture_at, Document::Picture)?, Texture::MAX_SIZE_PX)
-        .map_err(|error| fail(&picture_at, &error))?;
+        .map_err(|error| fail(&picture_at, &error))?
+        .into_rgba8();
 
     // MapLibre leaves out an entry that is empty or reaches outside its picture.
     let is_within =

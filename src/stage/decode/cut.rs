@@ -37,13 +37,11 @@ impl Cutter {
         for origin in [0.0, -1.0, 1.0].map(|wrap| tile.bounds().min + DVec2::X * wrap) {
             let [min, max] =
                 [line_box.min, line_box.max].map(|corner| origin + corner.as_dvec2() / scale);
-            for feature in
-                set.features.iter().filter(|feature| feature.bounds.touches(Bounds { min, max }))
-            {
+            for feature in set.touching(Bounds { min, max }) {
                 self.add_parts(feature, origin, scale, line_box, &mut builder.layer);
                 let record = &set.records[feature.record];
                 let wanted = record.properties.iter().filter(|(key, _)| reads.needs_key(key));
-                let properties = wanted.map(|(key, value)| (key.as_str(), value.clone()));
+                let properties = wanted.map(|(key, value)| (&**key, value.clone()));
                 builder.end_feature(feature.kind, record.id.clone(), properties);
                 builder.layer.raised.push(feature.is_raised);
             }

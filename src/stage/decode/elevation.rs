@@ -21,29 +21,20 @@ pub(super) fn decode(bytes: &[u8], encoding: Encoding) -> Result<Option<Elevatio
         return Ok(None);
     }
     let image = Texture::decode(bytes, MAX_SIZE_PX)?;
-    let (width, height) = image.dimensions();
+    let (width, height) = (image.width(), image.height());
     if width != height || width < 2 || !width.is_power_of_two() {
         return Err(DecodeError::ImageSize(width, height));
     }
-    let height_m = |&[r, g, b, alpha]: &[u8; 4]| {
-        let steps = i32::from_be_bytes([0, r, g, b]);
-        let metres = match encoding {
-            Encoding::Terrarium => (steps - 32768 * 256) as f32 / 256.0,
-            Encoding::Mapbox => (steps - 100_000) as f32 * 0.1,
-            Encoding::Custom { factors, base_shift } => {
-                (glam::DVec3::from([r, g, b].map(f64::from)).dot(factors.into()) - base_shift)
-                    as f32
-            }
-        };
-        // Black and transparent pixels are the other two ways in which writers say "no data".
-        if steps != 0 && alpha != 0 && EARTH_M.contains(&metres) { metres } else { f32::NAN }
+    let mut heights_m = match image.as_rgb8() {
+        Some(rgb) => heights_m::<3>(rgb, encoding),
+        None => heights_m::<4>(&image.to_rgba8(), encoding),
     };
-    let mut heights_m: Vec<_> = image.as_raw().as_chunks().0.iter().map(height_m).collect();
     let size = width as usize;
-    match heights_m.iter().filter(|height| height.is_nan()).count() {
-        0 => {}
-        holes if holes == heights_m.len() => {
+    match heights_m.iter().map(|height| u32::from(height.is_nan())).sum() {
+        0u32 => {}
+        holes if holes == width * height => {
             // A tile of no data is one colour all over. A landscape in the other encoding is not.
+            let image = image.into_rgba8();
             let is_blank = image.pixels().all(|pixel| pixel[3] == 0 || pixel == &image[(0, 0)]);
             return if is_blank { Ok(None) } else { Err(DecodeError::Encoding) };
         }
@@ -53,6 +44,31 @@ pub(super) fn decode(bytes: &[u8], encoding: Encoding) -> Result<Option<Elevatio
         }
     }
     Ok(Some(Elevation { size, heights_m }))
+}
+
+/// The height of each pixel of `N` bytes, or NaN. The loops over the heights vectorise.
+fn heights_m<const N: usize>(pixels: &[u8], encoding: Encoding) -> Vec<f32> {
+    // Black and transparent pixels are two more ways in which writers say "no data".
+    let steps = pixels.as_chunks::<N>().0.iter().map(|pixel| match pixel.get(3) {
+        Some(0) => 0,
+        _ => i32::from_be_bytes([0, pixel[0], pixel[1], pixel[2]]),
+    });
+    fn convert(steps: Vec<i32>, to_metres: impl Fn(i32) -> f32) -> Vec<f32> {
+        let height_m = |steps| {
+            let metres = to_metres(steps);
+            if EARTH_M.contains(&metres) & (steps != 0) { metres } else { f32::NAN }
+        };
+        steps.into_iter().map(height_m).collect()
+    }
+    let steps = steps.collect();
+    match encoding {
+        Encoding::Terrarium => convert(steps, |steps| (steps - 32768 * 256) as f32 / 256.0),
+        Encoding::Mapbox => convert(steps, |steps| (steps - 100_000) as f32 * 0.1),
+        Encoding::Custom { factors, base_shift } => convert(steps, |steps| {
+            let [_, r, g, b] = steps.to_be_bytes().map(f64::from);
+            (glam::DVec3::new(r, g, b).dot(factors.into()) - base_shift) as f32
+        }),
+    }
 }
 
 /// Fills the gaps in every `step`th height with straight lines, and level ones at the ends.

@@ -6,22 +6,18 @@
 //!
 //! - passes one layer at a time, and only those that the scene reads (`screen`);
 //! - keeps properties back, as indices (`properties`);
-//! - drops broken features, and cuts the rest into runs of a few parts (`runs`);
-//!
-//! and what mvt-reader returns is flattened at once (`flatten`).
+//! - drops broken features, passes the shapes of the rest in batches, and flattens what comes back
+//!   at once (`shapes`).
 
 mod cut;
 mod elevation;
-mod flatten;
 mod properties;
-mod runs;
 mod screen;
-
-use std::collections::BTreeMap;
+mod shapes;
 
 pub use self::elevation::Elevation;
-use super::{Layer, TileImage};
-use crate::geo::{Camera, TileId};
+use super::{Layer, Purpose, Recipe, TileImage};
+use crate::geo::TileId;
 use crate::scene::{Encoding, Reads, Texture, premultiplied};
 use crate::source::protobuf::{Field, Wire, WireError};
 use crate::source::{Compression, FeatureSet, InflateError, mvt};
@@ -67,8 +63,8 @@ pub enum DecodeError {
 pub enum LayerChoice<'a> {
     /// Every key of every layer.
     All,
-    /// These layers, each with the keys that are read.
-    Only(&'a BTreeMap<String, Reads>),
+    /// What a recipe reads for a tile.
+    For(&'a Recipe, TileId, Purpose),
 }
 
 /// A decoded vector tile.
@@ -78,14 +74,14 @@ pub struct Decoded {
     pub layers: Vec<Layer>,
     /// How many of their features were broken, and left out.
     pub dropped_features: u32,
-    /// Whether it is of its source's deepest level, and so is enlarged for all deeper zooms.
-    pub is_deepest: bool,
+    /// The zooms that it is for.
+    pub purpose: Purpose,
 }
 
 impl Decoded {
     /// The last whole zoom that the tile is for.
     pub(super) fn last_zoom(&self, id: TileId) -> u8 {
-        if self.is_deepest { id.z.max(Camera::MAX_ZOOM as u8) } else { id.z }
+        self.purpose.last_zoom(id)
     }
 }
 
@@ -109,6 +105,10 @@ impl DecodeStage {
         let mut tile = Wire::new(inflate(stored, stated, &mut self.inflated)?);
         let mut decoded = Decoded::default();
         let mut room = screen::Room { features: MAX_FEATURES, points: MAX_POINTS };
+        let chosen = match choice {
+            LayerChoice::All => None,
+            LayerChoice::For(recipe, id, purpose) => Some(recipe.layers_for(id, purpose)),
+        };
         while let Some((number, field)) = tile.field()? {
             let bytes = match (number, field) {
                 (mvt::TILE_LAYER, Field::Bytes(bytes)) => bytes,
@@ -117,10 +117,10 @@ impl DecodeStage {
                 _ => return Err(WireError.into()),
             };
             let name = screen::layer_name(bytes)?;
-            let keys = match choice {
-                LayerChoice::All => None,
-                LayerChoice::Only(layers) if !layers.contains_key(name) => continue,
-                LayerChoice::Only(layers) => layers.get(name),
+            let keys = match &chosen {
+                Some(layers) if !layers.contains_key(name) => continue,
+                Some(layers) => layers.get(name).copied(),
+                None => None,
             };
             if decoded.layers.len() == MAX_LAYERS {
                 return Err(DecodeError::TooMany(MAX_LAYERS, "layers"));
@@ -151,7 +151,7 @@ impl DecodeStage {
     ) -> Result<Option<TileImage>, DecodeError> {
         let _span = tracing::debug_span!("decode").entered();
         let bytes @ [_, ..] = inflate(stored, stated, &mut self.inflated)? else { return Ok(None) };
-        let image = Texture::decode(bytes, Texture::MAX_SIZE_PX)?;
+        let image = Texture::decode(bytes, Texture::MAX_SIZE_PX)?.into_rgba8();
         let texels = image.pixels().map(|pixel| premultiplied(pixel.0)).collect();
         Ok(Some(TileImage { size_px: image.dimensions().into(), texels }))
     }

@@ -78,7 +78,10 @@ impl<'a> Properties<'a> {
 
 fn decode_value(bytes: &[u8]) -> Option<Value> {
     Some(match Wire::new(bytes).field().ok()?? {
-        (1, Field::Bytes(text)) => Value::String(String::from_utf8_lossy(text).into()),
+        (1, Field::Bytes(text)) => match str::from_utf8(text) {
+            Ok(text) => text.into(),
+            Err(_) => Value::String(String::from_utf8_lossy(text).into()),
+        },
         // By way of its shortest decimal, so that a filter's `3.1` equals a stored 3.1.
         (2, Field::Fixed32(bits)) => {
             Value::Number(f32::from_le_bytes(bits).to_string().parse().ok()?)

@@ -1,8 +1,7 @@
 //! Checks one layer on the wire, and feeds its sound features to mvt-reader in small batches.
 
-use super::flatten::Flattener;
 use super::properties::Properties;
-use super::runs::{MAX_COORDINATE, Runs};
+use super::shapes::{MAX_COORDINATE, Shapes};
 use super::{DecodeError, MAX_FEATURES, MAX_POINTS};
 use crate::geo::Rect;
 use crate::scene::{Reads, Value};
@@ -18,7 +17,7 @@ pub(super) struct Room {
 
 #[derive(Default)]
 pub(super) struct Screen {
-    runs: Runs,
+    shapes: Shapes,
 }
 
 /// Writers put the name first, so a layer that is not wanted costs next to nothing.
@@ -44,14 +43,16 @@ impl Screen {
         let RawLayer { extent, features, mut properties } =
             RawLayer::read(bytes, name, keys, room)?;
         let mut layer = Layer::new(name, extent);
-        let mut flattener = Flattener::new(extent);
+        // A point takes about four bytes on the wire.
+        let points = features.iter().map(|bytes| bytes.len()).sum::<usize>() / 4;
+        layer.reserve(features.len(), points.min(room.points));
         let mut dropped = 0;
-        self.runs.clear();
+        self.shapes.clear();
         for bytes in features {
             let tags_before = layer.tags.len();
             let kept = RawFeature::read(bytes).and_then(|feature| {
                 properties.append_tags(feature.tags, &mut layer)?;
-                Some((feature.id, self.runs.push_feature(feature.kind, feature.geometry)?))
+                Some((feature.id, self.shapes.push(feature.kind, feature.geometry)?))
             });
             let Some((id, points)) = kept else {
                 layer.tags.truncate(tags_before);
@@ -62,11 +63,11 @@ impl Screen {
                 .ok_or(DecodeError::TooMany(MAX_POINTS, "points"))?;
             layer.ids.push(id.map_or(Value::Null, |id| Value::Number(id as f64)));
             layer.tag_ends.push(layer.tags.len() as u32);
-            if self.runs.is_full() {
-                flattener.drain(&mut self.runs, &mut layer.geometry)?;
+            if self.shapes.is_full() {
+                self.shapes.drain(&mut layer)?;
             }
         }
-        flattener.drain(&mut self.runs, &mut layer.geometry)?;
+        self.shapes.drain(&mut layer)?;
         layer.keys = properties.into_keys();
         layer.bounds = Rect::around(layer.geometry.points());
         Ok((layer, dropped))

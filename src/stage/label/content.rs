@@ -1,5 +1,6 @@
 //! What one label shows: its words, shaped, and its sprite.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::hash::BuildHasher;
 use std::sync::Arc;
@@ -208,21 +209,26 @@ impl Content {
         shaper: &mut Shaper,
     ) {
         let (sections, case) = (text.content.evaluate(input).0, text.case.evaluate(input));
-        let cased = |words: &str| match case {
-            Case::None => words.into(),
-            Case::Uppercase => words.to_uppercase(),
-            Case::Lowercase => words.to_lowercase(),
+        let cased = |words| match case {
+            Case::None => Cow::Borrowed(words),
+            Case::Uppercase => str::to_uppercase(words).into(),
+            Case::Lowercase => str::to_lowercase(words).into(),
         };
-        let (words, names): (Vec<String>, _) =
-            (sections.iter().map(|it| cased(&it.text)).collect(), text.fonts.evaluate(input));
+        let words: Vec<_> = sections.iter().map(|it| cased(&*it.text)).collect();
+        let names = match text.fonts.constant() {
+            Some(names) => names,
+            None => &text.fonts.evaluate(input),
+        };
         let runs = sections.iter().zip(&words).map(|(section, text)| Run {
             text,
-            fonts: section.fonts.as_ref().unwrap_or(&names),
+            fonts: section.fonts.as_ref().unwrap_or(names),
             scale: section.scale.unwrap_or(1.0),
         });
         let (runs, own_side): (Vec<_>, _) = (runs.collect(), [text.side.evaluate(input)]);
         let varies = !(text.sides.is_empty() || follows_line);
-        for side in if varies { &text.sides[..] } else { &own_side } {
+        let sides = if varies { &text.sides[..] } else { &own_side };
+        self.texts.reserve_exact(sides.len());
+        for side in sides {
             let paragraph = Paragraph {
                 max_width_em: (!follows_line).then(|| text.max_width.evaluate(input)),
                 line_height_em: text.line_height.evaluate(input),

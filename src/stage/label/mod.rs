@@ -158,6 +158,7 @@ fn reaches_edge(bounds: Rect) -> bool {
 pub(super) struct Labeller {
     shaper: Shaper,
     clipper: Clipper<Vec2>,
+    line: Vec<Vec2>,
 }
 
 impl Labeller {
@@ -182,8 +183,10 @@ impl Labeller {
         let mut contents = vec![None; firsts.len()];
         let (zoom, start) =
             (f64::from(id.z).min(shape.zooms[1]).max(shape.zooms[0]), labels.candidates.len());
+        let mut sites = Vec::new();
         for (place, &index) in batch.features.iter().enumerate() {
-            let (feature, mut sites) = (layer.feature(index, id), Vec::new());
+            let feature = layer.feature(index, id);
+            sites.clear();
             self.find_sites(&layer.geometry, index, shape, &mut sites);
             if sites.is_empty() {
                 continue;
@@ -202,7 +205,7 @@ impl Labeller {
             let input = Input { zoom: id.z.into(), feature: Some(&feature), ..Input::default() };
             let sort_key = mesh.sort_key.as_ref().map_or(0.0, |key| key.evaluate(&input));
             let row = paint.get(place).copied().unwrap_or(0);
-            labels.candidates.extend(sites.into_iter().map(|site| Candidate {
+            labels.candidates.extend(sites.drain(..).map(|site| Candidate {
                 site,
                 content,
                 row,
@@ -215,6 +218,8 @@ impl Labeller {
             let joined = course::joined(labels.candidates.split_off(start));
             labels.candidates.extend(joined);
         }
+        labels.candidates.shrink_to_fit();
+        labels.contents.shrink_to_fit();
     }
 
     fn find_sites(
@@ -246,11 +251,12 @@ impl Labeller {
             _ => {
                 for part in parts {
                     let closing = part.first().filter(|_| kind == GeometryKind::Rings);
-                    let line: Vec<_> = part.iter().chain(closing).copied().collect();
+                    self.line.clear();
+                    self.line.extend(part.iter().chain(closing));
                     let mut add = |line: &[Vec2]| sites.extend(Course::new(line).map(Site::Line));
                     match shape.placement {
-                        Placement::Line => self.clipper.line(&line, Rect::TILE, add),
-                        _ => add(&line),
+                        Placement::Line => self.clipper.line(&self.line, Rect::TILE, add),
+                        _ => add(&self.line),
                     }
                 }
             }

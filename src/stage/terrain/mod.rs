@@ -40,6 +40,14 @@ fn around_corners(padded: &[f32], side: usize, y: usize) -> impl Iterator<Item =
     pairs(north).zip(pairs(south)).map(|((&a, &b), (&c, &d))| [a, b, c, d])
 }
 
+/// The nearest whole number from 0 to `most`. Unlike a cast, this vectorises.
+#[inline]
+fn nearest(value: f32, most: f32) -> u32 {
+    // From here on an `f32` has steps of one, so that its low bits count them.
+    const WHOLE: f32 = (1 << 23) as f32;
+    (value.clamp(0.0, most) + WHOLE).to_bits() - WHOLE.to_bits()
+}
+
 impl TerrainGridStage {
     /// Makes the grid of one tile.
     pub fn grid(&mut self, elevation: &Elevation, rims: &Rims, tile: TileId) -> TerrainTile {
@@ -55,8 +63,8 @@ impl TerrainGridStage {
             texels.extend(corners.map(|([a, b, c, d], sample)| {
                 let (east, south) = ((a + c - b - d) * per_metre, (a + b - c - d) * per_metre);
                 let scale = 127.0 / (1.0 + east * east + south * south).sqrt();
-                let [low, high] = sample.to_le_bytes();
-                [low, high, (east * scale + 128.5) as u8, (south * scale + 128.5) as u8]
+                let byte = |lean: f32| nearest(lean * scale + 128.0, 255.0);
+                (u32::from(*sample) | byte(east) << 16 | byte(south) << 24).to_le_bytes()
             }));
         }
         TerrainTile { heights, texels }
@@ -98,7 +106,8 @@ impl TerrainGridStage {
         let steps_per_metre =
             (1u32 << (65_535 / (high - low + 2).min(65_535)).ilog2().min(6)) as f32;
         let lowest_m = (low - 1) as f32;
-        let to_steps = |metres: &f32| ((metres - lowest_m) * steps_per_metre + 0.5) as u16;
+        let to_steps =
+            |metres: &f32| nearest((metres - lowest_m) * steps_per_metre, 65_535.0) as u16;
         let samples = self.corners_m.iter().map(to_steps).collect();
         Heights {
             cells: size as u32,

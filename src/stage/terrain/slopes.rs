@@ -1,8 +1,8 @@
 //! An image of an elevation tile's slopes, for hillshade renderers.
 
-use glam::Vec2;
+use glam::FloatExt;
 
-use super::around_corners;
+use super::{around_corners, nearest};
 use crate::geo::{LonLat, TileId, world_per_metre};
 use crate::stage::TileImage;
 
@@ -19,28 +19,34 @@ pub(super) fn image(padded_m: &[f32], size: usize, tile: TileId) -> TileImage {
         _ => 0.3,
     } * f64::from(15u8.saturating_sub(tile.z));
     let pixel = tile.size() / size as f64;
-    let mut corners = Vec::with_capacity((size + 1).pow(2));
+    let side = size + 2;
+    // The slopes to the east and to the south, above each texel of a row and then below it.
+    let [mut above, mut below] = [(); 2].map(|()| [vec![0.0; side], vec![0.0; side]]);
+    let (mut corners, mut texels) = (Vec::new(), Vec::with_capacity(side * side));
     for y in 0..=size {
         let lat = LonLat::from_world(tile.bounds().min + pixel * y as f64).lat;
         let scale = (boost.exp2() * world_per_metre(lat) / pixel / 2.0) as f32;
-        let slope = |[a, b, c, d]: [f32; 4]| Vec2::new(b + d - a - c, c + d - a - b) * scale;
-        corners.extend(around_corners(padded_m, size + 2, y).map(slope));
+        std::mem::swap(&mut above, &mut below);
+        for (slopes, way) in below.iter_mut().zip([1.0, -1.0]) {
+            let slope = |[a, b, c, d]: [f32; 4]| (d - a + way * (b - c)) * scale;
+            corners.clear();
+            corners.extend(around_corners(padded_m, side, y).map(slope));
+            slopes.clear();
+            slopes.push(corners[0].lerp(corners[1], -0.5));
+            slopes
+                .extend(corners.iter().zip(&corners[1..]).map(|(west, east)| (west + east) * 0.5));
+            slopes.push(corners[size - 1].lerp(corners[size], 1.5));
+        }
+        let rows = [(y == 1, -0.5), (y > 0, 0.5), (y == size, 1.5)];
+        for (_, down) in rows.into_iter().filter(|(is_here, _)| *is_here) {
+            let [east, south] = [0, 1].map(|axis| {
+                let pairs = above[axis].iter().zip(&below[axis]);
+                pairs.map(move |(above, &below)| above.lerp(below, down) * (255.0 / 8.0) + 128.0)
+            });
+            let texel =
+                |(east, south)| nearest(east, 255.0) | nearest(south, 255.0) << 8 | 255 << 24;
+            texels.extend(east.zip(south).map(|slopes| texel(slopes).to_le_bytes()));
+        }
     }
-
-    // The two corners that a texel lies between, and the share of the second.
-    let between = |at: usize| match at {
-        0 => (0, -0.5),
-        _ if at > size => (size - 1, 1.5),
-        _ => (at - 1, 0.5),
-    };
-    let mut texels = Vec::with_capacity((size + 2).pow(2));
-    for (row, down) in (0..size + 2).map(between) {
-        let (north, south) = corners[row * (size + 1)..].split_at(size + 1);
-        texels.extend((0..size + 2).map(between).map(|(x, across)| {
-            let [north, south] = [north, south].map(|line| line[x].lerp(line[x + 1], across));
-            let Vec2 { x, y } = north.lerp(south, down) * (255.0 / 8.0) + 128.5;
-            [x as u8, y as u8, 0, 255]
-        }));
-    }
-    TileImage { size_px: [size as u32 + 2; 2], texels }
+    TileImage { size_px: [side as u32; 2], texels }
 }
