@@ -5,10 +5,10 @@
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use hairpin::{Camera, Device, LonLat, Offscreen, PartialCamera, Stats, ViewId};
+use hairpin::{Camera, LonLat, Offscreen, PartialCamera, Stats, ViewId};
 
 use crate::view_flags::ViewFlags;
-use crate::{Result, usage};
+use crate::{Result, start, usage};
 
 #[derive(clap::Args)]
 pub struct Bench {
@@ -67,13 +67,13 @@ impl Bench {
         let in_path = |error| format!("{}: {error}", self.path.display());
         let steps = read_path(&self.path).map_err(in_path)?;
 
-        let start = Instant::now();
-        let (mut engine, opening) = self.view.open()?;
-        let cameras: Vec<_> = steps.iter().map(|step| step.or(opening)).collect();
-        let view = engine.add_view(self.view.viewport(), cameras[0])?;
-        engine.update(view)?;
-        let device = Device::open(None)?;
-        let mut host = Offscreen::new(engine, device.clone())?;
+        let (start, mut cameras) = (Instant::now(), Vec::new());
+        let (mut host, view, device) = start::offscreen(|| {
+            let (mut engine, opening) = self.view.open()?;
+            cameras.extend(steps.iter().map(|step| step.or(opening)));
+            let view = engine.add_view(self.view.viewport(), cameras[0])?;
+            Ok((engine, view))
+        })?;
         let size_px = host.render(view)?.size_px;
         let first_frame_ms = start.elapsed().as_secs_f64() * 1e3;
 

@@ -8,6 +8,7 @@ mod inspect;
 mod logging;
 mod network_flags;
 mod render;
+mod start;
 mod usage;
 #[cfg(feature = "window")]
 mod view;

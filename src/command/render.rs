@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 
-use hairpin::{Device, Error, FrameReport, Offscreen, Stats};
+use hairpin::{Error, FrameReport, Stats};
 
-use crate::Result;
 use crate::view_flags::ViewFlags;
+use crate::{Result, start};
 
 #[derive(clap::Args)]
 pub struct Render {
@@ -28,11 +28,11 @@ struct Report {
 
 impl Render {
     pub fn run(self) -> Result<String> {
-        let (mut engine, camera) = self.view.open()?;
-        let view = engine.add_view(self.view.viewport(), camera)?;
-        // Tiles load while Vulkan starts.
-        engine.update(view)?;
-        let mut host = Offscreen::new(engine, Device::open(None)?)?;
+        let (mut host, view, _) = start::offscreen(|| {
+            let (mut engine, camera) = self.view.open()?;
+            let view = engine.add_view(self.view.viewport(), camera)?;
+            Ok((engine, view))
+        })?;
         let picture = host.render(view)?;
         picture.save_png(&self.output)?;
         if let Some(path) = self.stats {
