@@ -20,8 +20,8 @@ use hairpin::stage::{
     ClipStage, DecodeStage, FilterStage, LayerChoice, Recipe, TerrainGridStage, TessellateStage,
 };
 use hairpin::{
-    Building, Camera, Encoding, Engine, Length, LonLat, Material, Renderer, SceneFile, Stroke,
-    Texture, Viewport,
+    Building, Camera, Device, Encoding, Engine, Length, LonLat, Material, Offscreen, Renderer,
+    SceneFile, Stroke, Texture, Viewport,
 };
 use serde_json::{Value as Json, json};
 
@@ -205,31 +205,34 @@ fn pipeline(criterion: &mut Criterion) {
     }
 }
 
-/// From a style's text until all the tiles of a view are made, with no device.
-fn load(style: &Json) -> impl Fn() + use<> {
-    let text = style.to_string();
+/// From a style's text until all the tiles of a view are on the device.
+fn load(source: Json, layers: Vec<Json>) -> impl Fn() {
+    let style = json!({ "version": 8, "sources": { "s": source }, "layers": layers });
+    let (text, device) = (style.to_string(), Device::open(None).unwrap());
     let camera = Camera { center: LonLat::new(-122.42, 37.775), zoom: 14.0, ..Camera::default() };
     move || {
         let scene = SceneFile::new(text.clone(), "style.json").scene().unwrap();
         let mut engine = Engine::new(scene, Default::default()).unwrap();
         let view = engine.add_view(Viewport::new(1920, 720), camera).unwrap();
-        engine.load(view).unwrap();
+        Offscreen::new(engine, device.clone()).unwrap().engine().load(view).unwrap();
     }
 }
 
 /// Ten times as many layers or features should take no more than ten times as long.
 fn growth(criterion: &mut Criterion) {
-    let style = |source: Json, layers: Vec<Json>| json!({ "version": 8, "sources": { "s": source }, "layers": layers });
     let mut group = criterion.benchmark_group("growth");
     group.sample_size(10).sampling_mode(SamplingMode::Flat);
     for count in [100, 1000] {
         let layer = |index: u64| {
             let class = ["motorway", "rail", "ferry", "raceway"][index as usize % 4];
             let filter = json!(["all", ["==", "class", class], ["!=", "level", index]]);
-            json!({ "id": index.to_string(), "type": "line", "source": "s", "source-layer": "transportation", "filter": filter })
+            json!({
+                "id": index.to_string(), "type": "line", "filter": filter,
+                "source": "s", "source-layer": "transportation",
+            })
         };
         let source = json!({ "type": "vector", "url": data::path(SAN_FRANCISCO) });
-        let run = load(&style(source, (0..count).map(layer).collect()));
+        let run = load(source, (0..count).map(layer).collect());
         group.throughput(Throughput::Elements(count));
         group.bench_function(format!("style of {count} layers"), |b| b.iter(&run));
     }
@@ -248,7 +251,7 @@ fn growth(criterion: &mut Criterion) {
         let text = format!(r#"{{"type":"FeatureCollection","features":[{features}]}}"#);
         std::fs::write(&path, &text).unwrap();
         let layer = json!({ "id": "lines", "type": "line", "source": "s" });
-        let run = load(&style(json!({ "type": "geojson", "data": path }), vec![layer]));
+        let run = load(json!({ "type": "geojson", "data": path }), vec![layer]);
         group.throughput(Throughput::Bytes(text.len() as u64));
         group.bench_function(format!("GeoJSON of {megabytes} MB"), |b| b.iter(&run));
     }
