@@ -15,7 +15,10 @@ pub(super) enum Half {
 }
 
 const SLOTS_PER_HALF: usize = 6;
+const SIZE: usize = 3;
 const SHOWN: usize = 2 * SLOTS_PER_HALF;
+/// The largest that MapLibre draws.
+const LARGEST_SIZE: f32 = 255.0;
 
 /// The properties of a label renderer that may differ by feature, without their cells.
 pub(in crate::frame) fn slots(renderer: &Renderer, label: &Label) -> Vec<Slot> {
@@ -51,6 +54,38 @@ enum Lookup {
     Numbers([usize; 2], f32),
 }
 
+impl Lookup {
+    fn new(slot: &Slot, zoom: f64) -> Self {
+        let cells = slot.cell.map(|start| {
+            let ([from, to], share) = slot.column.cells_at(zoom, false);
+            ([start + from, start + to], share)
+        });
+        match (cells, &slot.column) {
+            (Some((cells, share)), Column::Color(_)) => Self::Colors(cells, share),
+            (Some((cells, share)), _) => Self::Numbers(cells, share),
+            (None, Column::Color(color)) => Self::Same(color.at(zoom).premultiplied().into()),
+            (None, Column::Number(number)) => Self::Same(Vec4::splat(number.at(zoom))),
+            (None, _) => Self::Same(Vec4::ZERO),
+        }
+    }
+
+    /// `row` holds the cells from the label's row on.
+    #[inline]
+    fn value(&self, row: &[u32]) -> Vec4 {
+        match *self {
+            Self::Same(value) => value,
+            Self::Colors([from, to], share) => {
+                let color = |cell: u32| UVec4::new(cell, cell >> 8, cell >> 16, cell >> 24) & 255;
+                color(row[from]).as_vec4().lerp(color(row[to]).as_vec4(), share) / 255.0
+            }
+            Self::Numbers([from, to], share) => {
+                let (from, to) = (f32::from_bits(row[from]), f32::from_bits(row[to]));
+                Vec4::splat(from + (to - from) * share)
+            }
+        }
+    }
+}
+
 /// A label renderer in one frame.
 pub(in crate::frame) struct Inks<'a> {
     pub(super) pass: &'a Pass,
@@ -69,6 +104,7 @@ pub(in crate::frame) struct Inks<'a> {
     /// The spacing in pixels and the sharpest turn in radians of labels on lines, which keep their
     /// places from one whole zoom to the next.
     pub(super) pace: (f32, f32),
+    paced_size: Lookup,
 }
 
 impl<'a> Inks<'a> {
@@ -78,21 +114,7 @@ impl<'a> Inks<'a> {
         label: &'a Label,
         now: Moment,
     ) -> Self {
-        let cells = |slot: &Slot| {
-            let (cells, share) = slot.column.cells_at(now.zoom, false);
-            slot.cell.map(|start| (cells.map(|cell| start + cell), share))
-        };
-        let lookups = std::array::from_fn(|index| {
-            match (cells(&pass.inks[index]), &pass.inks[index].column) {
-                (Some((cells, share)), Column::Color(_)) => Lookup::Colors(cells, share),
-                (Some((cells, share)), _) => Lookup::Numbers(cells, share),
-                (None, Column::Color(color)) => {
-                    Lookup::Same(color.at(now.zoom).premultiplied().into())
-                }
-                (None, Column::Number(number)) => Lookup::Same(Vec4::splat(number.at(now.zoom))),
-                (None, _) => Lookup::Same(Vec4::ZERO),
-            }
-        });
+        let lookups = std::array::from_fn(|index| Lookup::new(&pass.inks[index], now.zoom));
         let (inks, whole) = ([&label.text_ink, &label.icon_ink], now.zoom.floor());
         Self {
             pass,
@@ -104,6 +126,7 @@ impl<'a> Inks<'a> {
             padding_px: inks.map(|ink| ink.padding.at(now.zoom)).map(|Padding(sides)| sides),
             shift_px: inks.map(|ink| ink.translate.at(now.zoom).into()),
             spacing_px: label.spacing.at(now.zoom),
+            paced_size: Lookup::new(&pass.inks[SIZE], whole),
             level: Vec2::from_angle(now.turn(Anchor::Viewport)),
             pace: (label.spacing.at(whole).max(1.0), label.max_angle.at(whole).to_radians()),
         }
@@ -114,27 +137,19 @@ impl<'a> Inks<'a> {
         [&self.label.text_ink, &self.label.icon_ink][half as usize]
     }
 
-    /// `row` holds the cells from the label's row on.
     #[inline]
     fn value(&self, half: Half, slot: usize, row: &[u32]) -> Vec4 {
-        match self.lookups[half as usize * SLOTS_PER_HALF + slot] {
-            Lookup::Same(value) => value,
-            Lookup::Colors([from, to], share) => {
-                let color = |cell: u32| UVec4::new(cell, cell >> 8, cell >> 16, cell >> 24) & 255;
-                color(row[from]).as_vec4().lerp(color(row[to]).as_vec4(), share) / 255.0
-            }
-            Lookup::Numbers([from, to], share) => {
-                let (from, to) = (f32::from_bits(row[from]), f32::from_bits(row[to]));
-                Vec4::splat(from + (to - from) * share)
-            }
-        }
+        self.lookups[half as usize * SLOTS_PER_HALF + slot].value(row)
     }
 
     #[inline]
     pub(super) fn size(&self, half: Half, row: &[u32]) -> f32 {
-        /// The largest that MapLibre draws.
-        const LARGEST: f32 = 255.0;
-        self.value(half, 3, row).x.clamp(0.0, LARGEST)
+        self.value(half, SIZE, row).x.clamp(0.0, LARGEST_SIZE)
+    }
+
+    /// The size of words at the whole zoom, by which they are spread along a line.
+    pub(super) fn paced_size(&self, row: &[u32]) -> f32 {
+        self.paced_size.value(row).x.clamp(0.0, LARGEST_SIZE)
     }
 
     pub(super) fn paint(&self, half: Half, row: &[u32]) -> Paint {

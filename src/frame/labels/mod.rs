@@ -20,6 +20,7 @@ mod round;
 mod sight;
 mod source;
 mod spots;
+mod stops;
 mod twins;
 
 pub use atlas::{ATLAS_PX, GlyphAtlas, GlyphUpload};

@@ -52,6 +52,7 @@ pub(in crate::frame) struct Sight<'a> {
     ground: [Vec3A; 2],
     /// The picture with its margin.
     pub(super) area: Rect,
+    pub(super) zoom: f64,
     pub(super) world_px: f64,
     /// `None` for a flat map.
     relief: Option<Relief<'a>>,
@@ -66,6 +67,7 @@ impl<'a> Sight<'a> {
             to_pixels,
             ground: [to_pixels.x_axis, to_pixels.y_axis].map(|axis| (axis / world_px).as_vec3a()),
             area: Rect { min: Vec2::ZERO, max: projection.size_px().as_vec2() }.grown(MARGIN_PX),
+            zoom,
             world_px,
             relief,
         }

@@ -23,6 +23,7 @@ use super::room::Room;
 use super::round::Round;
 use super::sight::{Seen, Sight, Vantage};
 use super::spots::{Offer, Spot};
+use super::stops::Stops;
 use super::twins::Twins;
 use crate::frame::Program;
 use crate::geo::Rect;
@@ -96,6 +97,7 @@ pub(in crate::frame) struct Board {
     searched_at: Duration,
     generation: u64,
     now: Duration,
+    stops: Stops,
     taken: Taken,
     boxes: Vec<Rect>,
     path: Path,
@@ -165,15 +167,16 @@ impl Board {
         }
         self.now = now;
         self.carry_over(program, rounds, sight, last);
-        let mut fresh = std::mem::take(&mut self.fresh);
-        let sweep = |round| {
-            let start = fresh.len();
-            if self.searched_at == now {
-                self.sweep(round, sight, &mut fresh);
+        let (mut fresh, mut starts) = (std::mem::take(&mut self.fresh), vec![0; rounds.len()]);
+        if self.searched_at == now {
+            let mut stops = std::mem::take(&mut self.stops);
+            stops.start_search(program.id, sight.zoom);
+            for (round, start) in rounds.iter().zip(&mut starts) {
+                *start = fresh.len();
+                self.sweep(round, sight, &mut stops, &mut fresh);
             }
-            start
-        };
-        let starts: Vec<_> = rounds.iter().map(sweep).collect();
+            self.stops = stops;
+        }
 
         self.taken.start(sight.area);
         self.taken.take(&self.kept_clear);
@@ -245,7 +248,13 @@ impl Board {
     }
 
     /// Notes the entries that a round's tiles still have, and appends its other spots in order.
-    fn sweep(&mut self, round: &Round<'_>, sight: &Sight<'_>, fresh: &mut Vec<Fresh>) {
+    fn sweep(
+        &mut self,
+        round: &Round<'_>,
+        sight: &Sight<'_>,
+        stops: &mut Stops,
+        fresh: &mut Vec<Fresh>,
+    ) {
         let (start, mut lines) = (fresh.len(), HashSet::default());
         let (mut is_claimed, has_past) =
             (vec![false; self.entries.len()], !self.entries.is_empty());
@@ -255,7 +264,7 @@ impl Board {
                     fresh.push(Fresh { offer: index, spot, seen });
                 }
             };
-            offer.sweep(&round.inks, sight, found, |content| {
+            offer.sweep(&round.inks, sight, stops.of(round.inks.index, offer), found, |content| {
                 if has_past {
                     lines.insert((round.key(content), offer.cell.tile.z));
                 }
