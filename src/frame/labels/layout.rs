@@ -119,8 +119,8 @@ impl<'a> Layout<'a> {
 
     #[inline]
     fn text_box(&self, pose: Pose) -> Option<Rect> {
-        let (SetText { text, corner_em }, size) = self.text(pose)?;
-        Some(Rect { min: *corner_em * size, max: (*corner_em + text.size_em) * size })
+        let (&SetText { corner_em, size_em, .. }, size) = self.text(pose)?;
+        Some(Rect { min: corner_em * size, max: (corner_em + size_em) * size })
     }
 
     pub(super) fn icon(&self, pose: Pose) -> Option<(Axes, IconBox<'a>)> {
@@ -145,9 +145,9 @@ impl<'a> Layout<'a> {
     /// Traces the line of words that follow one, and turns them upright. Returns the length of an
     /// em along it, which is negative if they run against it, or `None` if they do not fit.
     fn bend(&self, course: &Course, pose: &mut Pose, path: &mut Path) -> Option<f32> {
-        let (SetText { text, corner_em }, size) = self.text(*pose)?;
+        let (SetText { corner_em, size_em, .. }, size) = self.text(*pose)?;
         let em = size * self.perspective(Half::Text);
-        let reach = em * corner_em.x.abs().max((corner_em.x + text.size_em.x).abs());
+        let reach = em * corner_em.x.abs().max((corner_em.x + size_em.x).abs());
         let line = (course, self.offer.cell, self.spot.along);
         path.trace(line, self.seen, reach, self.lies_flat(Half::Text), self.sight).then_some(())?;
         let lean = (path.px_at(reach) - path.px_at(-reach)).normalize_or_zero().x;
@@ -163,24 +163,15 @@ impl<'a> Layout<'a> {
         pose: &mut Pose,
         path: &mut Path,
         boxes: &mut Vec<Rect>,
-        is_free: impl Fn(&[Rect]) -> bool,
     ) -> bool {
         let (Some((set, _)), Some(whole)) = (self.text(*pose), self.text_box(*pose)) else {
             return false;
         };
-        let start = boxes.len();
         let Some(course) = self.course.filter(|_| self.inks.label.follows_line()) else {
             let axes = self.axes(Half::Text, self.content.text_rotation);
             boxes.push(self.padded(Half::Text, axes.around(whole)));
-            return is_free(&boxes[start..]);
+            return true;
         };
-        // Words that lie over their point need no tracing if that is taken.
-        let (shift, point) =
-            (self.shift(Half::Text), Rect { min: self.seen.px, max: self.seen.px });
-        let lies_over = shift == Vec3A::ZERO && whole.distance(Vec2::ZERO) == 0.0;
-        if lies_over && !is_free(&[point]) {
-            return false;
-        }
         let was_on = usize::from(pose.is_reversed.is_some());
         let Some(em) =
             self.bend(course, pose, path).filter(|_| path.is_even(SHARPEST_TURN[was_on]))
@@ -189,11 +180,11 @@ impl<'a> Layout<'a> {
         };
         // A square for each em or so, which is as tight around a slanting label as around a level one.
         let (count, middle_em) =
-            (set.text.size_em.x.ceil().max(1.0), set.corner_em.y + set.text.size_em.y / 2.0);
+            (set.size_em.x.ceil().max(1.0), set.corner_em.y + set.size_em.y / 2.0);
         let steepest =
             if self.inks.label.text_ink.keeps_upright { STEEPEST_LETTER[was_on] } else { 2.0 };
-        let width_em = set.text.size_em.x / count;
-        let is_upright = (0..count as u16).all(|index| {
+        let (width_em, shift) = (set.size_em.x / count, self.shift(Half::Text));
+        (0..count as u16).all(|index| {
             let along = (set.corner_em.x + width_em * (f32::from(index) + 0.5)) * em;
             let (at, right) = path.chord_at(along, em / 2.0);
             let axes = path.plane.moved(at);
@@ -202,8 +193,7 @@ impl<'a> Layout<'a> {
             let half = em.abs() * axes.scale() / 2.0;
             boxes.push(self.padded(Half::Text, Rect { min: center - half, max: center + half }));
             ahead.x >= 0.0 || ahead.x >= -steepest * ahead.length()
-        });
-        is_upright && is_free(&boxes[start..])
+        })
     }
 
     /// Calls `visit` with each glyph, and axes of one em at its pen position.
@@ -213,7 +203,7 @@ impl<'a> Layout<'a> {
         path: &mut Path,
         mut visit: impl FnMut(&Glyph, Axes),
     ) {
-        let Some((SetText { text, corner_em }, size)) = self.text(pose) else { return };
+        let Some((SetText { text, corner_em, .. }, size)) = self.text(pose) else { return };
         let Some(course) = self.course.filter(|_| self.inks.label.follows_line()) else {
             let axes = self.axes(Half::Text, self.content.text_rotation).turned(Vec2::X * size);
             return text

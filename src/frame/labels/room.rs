@@ -60,8 +60,8 @@ impl Room<'_> {
             && (0..count).any(|turn| {
                 pose.variant = (first + turn) % count;
                 self.boxes.truncate(start);
-                let is_free = |boxes: &[Rect]| text_ink.may_overlap || self.taken.is_free(boxes);
-                layout.text_boxes(pose, self.path, self.boxes, is_free)
+                layout.text_boxes(pose, self.path, self.boxes)
+                    && (text_ink.may_overlap || self.taken.is_free(&self.boxes[start..]))
             });
         if !has_text {
             pose.variant = first;

@@ -28,13 +28,21 @@ pub(super) struct Spot {
     /// In tile coordinates, and for a line also as the distance along it.
     pub(super) at: Vec2,
     pub(super) along: f32,
+    /// Whether its label is known to have no room if this point is taken.
+    pub(super) needs_point: bool,
 }
 
 impl Offer {
     #[inline]
     pub(super) fn candidate(&self, spot: Spot) -> (&Candidate, &Content, &[u32]) {
+        self.nth(spot.candidate)
+    }
+
+    /// A candidate, its content, and the cells from its row on.
+    #[inline]
+    pub(super) fn nth(&self, index: u32) -> (&Candidate, &Content, &[u32]) {
         let Labels { candidates, contents, cells } = &*self.labels;
-        let candidate = &candidates[spot.candidate as usize];
+        let candidate = &candidates[index as usize];
         (candidate, &contents[candidate.content as usize], &cells[candidate.row as usize..])
     }
 
@@ -63,7 +71,7 @@ impl Offer {
             match &candidate.site {
                 _ if !inks.shows(&self.labels.cells[candidate.row as usize..]) => {}
                 &(Site::Point(at) | Site::Interior { at, .. }) => {
-                    offer(Spot { candidate: index, at, along: 0.0 })
+                    offer(Spot { candidate: index, at, along: 0.0, needs_point: false })
                 }
                 Site::Line(course) if window.may_show(course.bounds) => {
                     passed(&self.labels.contents[candidate.content as usize]);

@@ -7,12 +7,13 @@ use std::ops::Range;
 use std::sync::{Arc, Weak};
 
 use foldhash::HashMap;
+use glam::Vec2;
 
-use super::ink::Inks;
+use super::ink::{Half, Inks};
 use super::spots::{Offer, Spot};
 use crate::geo::TILE_EXTENT;
 use crate::scene::Placement;
-use crate::stage::{Content, Course, Labels, Pacing};
+use crate::stage::{Content, Course, Labels, Pacing, SetText};
 
 /// The stops of all the offers that a view has.
 #[derive(Default)]
@@ -81,18 +82,30 @@ fn add_spots(
     inks: &Inks<'_>,
     spots: &mut Vec<Spot>,
 ) {
-    let spot = |along| Spot { candidate, at: course.at(along).0, along };
-    let (middle, start) = (spot(course.length() / 2.0), spots.len());
-    let levels = inks.now.zoom.floor() - f64::from(offer.cell.tile.z);
-    let ((_, content, row), enlargement) = (offer.candidate(middle), levels.max(0.0).exp2() as f32);
+    let (_, content, row) = offer.nth(candidate);
+    let needs_point = needs_point(inks, content);
+    let spot = |along| Spot { candidate, at: course.at(along).0, along, needs_point };
+    let (middle, start) = (course.length() / 2.0, spots.len());
+    let enlargement = (inks.now.zoom.floor() - f64::from(offer.cell.tile.z)).max(0.0).exp2() as f32;
     let pacing = pacing(inks, content, row, TILE_EXTENT / 512.0 / enlargement);
     if inks.label.placement == Placement::Line && pacing.length <= course.length() {
         let stops = course.stops(pacing, enlargement);
         spots.extend(stops.filter(|&along| course.carries(along, pacing)).map(spot));
     }
-    if spots.len() == start && course.carries(middle.along, pacing) {
-        spots.push(middle);
+    if spots.len() == start && course.carries(middle, pacing) {
+        spots.push(spot(middle));
     }
+}
+
+/// Whether a label cannot do without its words, and they lie over its point.
+fn needs_point(inks: &Inks<'_>, content: &Content) -> bool {
+    let ink = &inks.label.text_ink;
+    let lies_over = |set: &SetText| {
+        set.corner_em.max_element() <= 0.0 && (set.corner_em + set.size_em).min_element() >= 0.0
+    };
+    let is_moved = ink.translate.reads().zoom || inks.shift_px[Half::Text as usize] != Vec2::ZERO;
+    !(ink.may_overlap || ink.is_optional || is_moved || content.texts.is_empty())
+        && content.texts.iter().all(lies_over)
 }
 
 /// `px` is the size of a pixel in tile coordinates.
@@ -100,7 +113,7 @@ fn pacing(inks: &Inks<'_>, content: &Content, row: &[u32], px: f32) -> Pacing {
     let (em, (spacing_px, max_turn)) = (inks.paced_size(row) * px, inks.pace);
     // MapLibre measures a sprite as if it were set in text of 24 px.
     let icon_em = content.icon.as_ref().map_or(0.0, |icon| icon.images[0].size_px().x / 24.0);
-    let length = em * content.texts.first().map_or(0.0, |set| set.text.size_em.x).max(icon_em);
+    let length = em * content.texts.first().map_or(0.0, |set| set.size_em.x).max(icon_em);
     let bends = !content.texts.is_empty() && inks.label.follows_line();
     let max_turn = if bends { max_turn } else { f32::MAX };
     Pacing { spacing: spacing_px * px, length, em, max_turn }

@@ -110,6 +110,8 @@ pub struct SetText {
     pub text: Arc<Text>,
     /// The top left of their box, from the point.
     pub corner_em: Vec2,
+    /// As in `text`, which placement then need not fetch.
+    pub size_em: Vec2,
 }
 
 /// A sprite, as a feature has it.
@@ -242,7 +244,7 @@ impl Content {
             };
             let Some(shaped) = shaper.shape(fonts, &runs, paragraph) else { return };
             let corner_em = offset_em(text, *side, varies, input) - shaped.size_em * side.share();
-            self.texts.push(SetText { text: shaped, corner_em });
+            self.texts.push(SetText { size_em: shaped.size_em, text: shaped, corner_em });
         }
         self.words = words.concat().into();
         (self.key, self.text_rotation) =

@@ -363,6 +363,9 @@ impl Board {
         round: &Round<'_>,
         sight: &Sight<'_>,
     ) {
+        if spot.needs_point && !self.taken.is_free(&[Rect { min: seen.px, max: seen.px }]) {
+            return;
+        }
         let offer = &round.offers[offer];
         let (content, mark) = (offer.candidate(spot).1, round.mark(offer, spot, Some(seen)));
         let (key, has_words) = (round.key(content), !content.texts.is_empty());
