@@ -70,11 +70,15 @@ impl Budget {
 
     pub(super) fn new<'a>(
         settings: &Settings,
-        Repertoire { scene, programs, .. }: &Repertoire,
-        views: impl ExactSizeIterator<Item = &'a View>,
+        Repertoire { scene, programs, .. }: &'a Repertoire,
+        views: impl ExactSizeIterator<Item = &'a View> + Clone,
         backend: Option<&Backend>,
     ) -> Self {
         let GpuLimits { headroom_bytes, is_multisampled, .. } = Self::gpu_limits(settings);
+        // A scene that is on its way out still needs its drapes.
+        let shown = views.clone().map(|view| &view.shown.program.scene);
+        let mut looks = scene.themes.values().chain([scene]).chain(shown);
+        let has_terrain = looks.any(|look| look.terrain.is_some());
         let (count, px) = (views.len(), views.map(|view| area_px(&view.viewport)).sum::<usize>());
         // Depth, or four samples of depth and of colour; and the images that are composed.
         let scratch_bytes_per_px = if is_multisampled { 32 } else { 4 };
@@ -84,7 +88,6 @@ impl Budget {
         let shared = backend.map_or(0, |gpu| gpu.shared_bytes() as usize).max(ATLAS_BYTES);
         let fixed = SLACK_BYTES + shared + px * (scratch_bytes_per_px + 4 * layers);
         let spare = (settings.gpu_bytes - headroom_bytes as usize).saturating_sub(fixed);
-        let has_terrain = scene.themes.values().chain([scene]).any(|look| look.terrain.is_some());
         let drapes = if has_terrain { spare / 2 } else { 0 };
 
         let remote = scene.sources.values().filter(|it| it.is_remote() && it.encoding.is_some());

@@ -21,37 +21,44 @@ pub fn check(file: &SceneFile, network: &Network) -> Vec<SceneError> {
     problems.into_iter().map(|problem| file.locate(problem)).collect()
 }
 
+/// A problem that several themes share is given once, at the first.
 fn missing_data(scene: &Scene, network: &Network) -> Vec<SceneError> {
-    let (mut problems, mut layers) = (Vec::new(), BTreeMap::new());
-    for (name, source) in &scene.sources {
-        match layers_of(source, network) {
-            Ok(found) => layers.extend(found.map(|found| (name, found))),
-            Err(error) => {
-                let key = match (&source.url, &source.data) {
-                    (Some(_), _) => "url",
-                    (_, Some(_)) => "data",
-                    _ => "tiles",
-                };
-                problems.push(SceneError::value(format!("source.{name}.{key}"), error));
+    let (mut problems, mut said, mut layers) = (Vec::new(), BTreeSet::new(), BTreeMap::new());
+    let themes = scene.themes.iter().map(|(name, look)| (format!("themes.{name}."), look));
+    for (prefix, look) in [(String::new(), scene)].into_iter().chain(themes) {
+        let mut report = |key: String, message: String, conventions| {
+            let problem = SceneError::value(format!("{prefix}{key}"), &message);
+            match (said.insert((key, message)), conventions) {
+                (false, _) => {}
+                (true, Conventions::Hairpin) => problems.push(problem),
+                // A style is made for a whole schema, of which a region has only a part.
+                (true, Conventions::MapLibre) => tracing::warn!("{problem}"),
             }
-        }
-    }
-    for (key, renderer) in scene.keyed_renderers() {
-        let has_none =
-            |found: &&BTreeSet<String>| !renderer.layers.iter().any(|layer| found.contains(layer));
-        if let Some(found) = layers.get(&renderer.source).filter(has_none) {
-            let found = if found.is_empty() {
-                "none".into()
-            } else {
-                Vec::from_iter(found.iter().cloned()).join(", ")
+        };
+        for (name, source) in &look.sources {
+            let key = match (&source.url, &source.data) {
+                (Some(_), _) => "url",
+                (_, Some(_)) => "data",
+                _ => "tiles",
             };
-            let (source, wanted) = (&renderer.source, renderer.layers.join("` or `"));
-            let message = format!("source `{source}` has no layer `{wanted}`; it has {found}");
-            let problem = SceneError::value(format!("{key}.layer"), message);
-            // A style is made for a whole schema, of which a region has only a part.
-            match renderer.conventions {
-                Conventions::Hairpin => problems.push(problem),
-                Conventions::MapLibre => tracing::warn!("{problem}"),
+            layers.entry(name).or_insert_with(|| {
+                layers_of(source, network).unwrap_or_else(|error| {
+                    report(format!("source.{name}.{key}"), error.to_string(), Conventions::Hairpin);
+                    None
+                })
+            });
+        }
+        for (key, renderer) in look.keyed_renderers() {
+            let Some(Some(found)) = layers.get(&renderer.source) else { continue };
+            if !renderer.layers.iter().any(|layer| found.contains(layer)) {
+                let found = if found.is_empty() {
+                    "none".into()
+                } else {
+                    Vec::from_iter(found.iter().cloned()).join(", ")
+                };
+                let (source, wanted) = (&renderer.source, renderer.layers.join("` or `"));
+                let message = format!("source `{source}` has no layer `{wanted}`; it has {found}");
+                report(format!("{key}.layer"), message, renderer.conventions);
             }
         }
     }

@@ -81,7 +81,7 @@ impl Engine {
         view.advance(now, &mut self.cache, &mut self.pipeline);
         (view.is_stale, view.has_news, view.drawn_at) = (false, false, Some(now));
         let limits = self.budget.drape_limits(view, backend.memory_bytes());
-        let coming = view.change.as_mut().filter(|change| change.has_tiles());
+        let coming = view.change.as_mut().filter(|change| change.has_tiles(&view.shown));
         let (share, is_hidden) =
             coming.as_ref().map_or((0.0, false), |it| (it.share(), it.is_hidden()));
         let limits = [limits[0], DrapeLimits { is_hidden, ..limits[1] }];

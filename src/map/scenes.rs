@@ -56,7 +56,7 @@ impl Engine {
         let view = self.views.get_mut(&view).ok_or(NO_SUCH_VIEW)?;
         view.theme = Some(theme.into());
         if let Some(program) = self.repertoire.find(theme) {
-            view.change_to(program.clone(), fade, &mut self.cache);
+            view.change_to((program.clone(), &self.repertoire), fade, &mut self.cache);
         }
         Ok(())
     }
@@ -96,10 +96,11 @@ impl Engine {
         self.cache.follow(&next.feeds, &self.pipeline);
         self.markers.follow(next.main());
         for view in self.views.values_mut() {
-            let program = next.choose(view.theme.as_deref()).clone();
-            match succession {
-                Succession::Edit => view.edit(program),
-                Succession::Switch => view.change_to(program, Duration::ZERO, &mut self.cache),
+            if succession == Succession::Edit {
+                view.edit(&self.repertoire, &next);
+            } else {
+                let program = next.choose(view.theme.as_deref()).clone();
+                view.change_to((program, &next), Duration::ZERO, &mut self.cache);
             }
         }
         (self.repertoire, self.has_old_programs) = (next, true);
@@ -120,8 +121,7 @@ impl Engine {
             let programs = self.programs();
             self.cache.retain(&programs);
             self.backend.iter_mut().for_each(|gpu| gpu.retain(&programs));
-            let is_current = |it| self.repertoire.programs.iter().any(|new| Arc::ptr_eq(it, new));
-            self.has_old_programs = !programs.iter().all(is_current);
+            self.has_old_programs = !programs.iter().all(|it| self.repertoire.has(it));
         }
     }
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use crate::frame::{Cache, Planner, Program, Readiness, Scout};
+use crate::frame::{Cache, Planner, Program, Readiness, Repertoire, Scout};
 use crate::geo::{Camera, Viewport};
 use crate::gpu::{Drapes, ViewImages};
 use crate::navigation::Rig;
@@ -20,6 +20,8 @@ pub(super) struct Act {
 pub(super) struct Change {
     pub(super) act: Act,
     fade: Duration,
+    /// Whether the act before is a theme of the same scene, and so would lack the same tiles.
+    is_theme: bool,
     /// How much of it shows, and as of when. `None` until it is ready.
     progress: Option<(f32, Duration)>,
 }
@@ -33,9 +35,11 @@ impl Change {
         self.progress.is_none()
     }
 
-    /// Whether it has the tiles to be drawn with.
-    pub(super) fn has_tiles(&self) -> bool {
-        !self.is_hidden() || self.act.planner.readiness() >= Readiness::Stalled
+    /// Whether it has the tiles to take over from an act.
+    pub(super) fn has_tiles(&self, shown: &Act) -> bool {
+        !self.is_hidden()
+            || self.act.planner.readiness() >= Readiness::Stalled
+            || self.is_theme && shown.planner.readiness() == Readiness::Waiting
     }
 }
 
@@ -106,6 +110,7 @@ impl View {
             self.shown.planner.release(cache);
             self.scout.release(cache);
             self.drop_images();
+            cache.ease();
         }
     }
 
@@ -118,23 +123,35 @@ impl View {
         }
     }
 
-    /// Has the act that it is heading for go on with another program.
-    pub(super) fn edit(&mut self, program: Arc<Program>) {
+    /// Goes on in place with an edited scene. What it still shows of an earlier scene stays.
+    pub(super) fn edit(&mut self, old: &Repertoire, new: &Repertoire) {
+        if old.has(&self.shown.program) {
+            self.shown.program = new.choose(Some(&self.shown.program.scene.theme_name)).clone();
+        }
+        self.head_for(new.choose(self.theme.as_deref()).clone());
+    }
+
+    fn head_for(&mut self, program: Arc<Program>) {
         self.change.as_mut().map_or(&mut self.shown, |change| &mut change.act).program = program;
         self.is_stale = true;
     }
 
     /// Starts a change to another program. A fade that is turned back goes on from where it is.
-    pub(super) fn change_to(&mut self, program: Arc<Program>, fade: Duration, cache: &mut Cache) {
+    pub(super) fn change_to(
+        &mut self,
+        (program, scene): (Arc<Program>, &Repertoire),
+        fade: Duration,
+        cache: &mut Cache,
+    ) {
         let is_of = |act: &Act| Arc::ptr_eq(&act.program, &program);
         let (is_shown, is_unseen) =
             (is_of(&self.shown), self.viewport.is_empty() || !self.shown.planner.has_drawn());
         match &mut self.change {
             None if is_shown => return,
-            None if is_unseen => return self.edit(program),
+            None if is_unseen => return self.head_for(program),
             None => {}
             Some(change) if is_of(&change.act) => return,
-            Some(Change { act, fade: time, progress: Some((share, _)) }) if is_shown => {
+            Some(Change { act, fade: time, progress: Some((share, _)), .. }) if is_shown => {
                 std::mem::swap(act, &mut self.shown);
                 (*time, *share, self.is_stale) = (fade, 1.0 - *share, true);
                 return;
@@ -144,7 +161,8 @@ impl View {
         }
         let new = (!is_shown).then(|| {
             let (planner, drapes) = (self.shown.planner.fork(), Drapes::default());
-            Change { act: Act { program, planner, drapes }, fade, progress: None }
+            let is_theme = scene.has(&self.shown.program);
+            Change { act: Act { program, planner, drapes }, fade, is_theme, progress: None }
         });
         if let Some(mut old) = std::mem::replace(&mut self.change, new) {
             old.act.planner.release(cache);
@@ -159,7 +177,7 @@ impl View {
             let Act { program, planner, .. } = &mut change.act;
             planner.request(program, cache, pipeline);
             let is_warm = program.scene.terrain.is_none() || planner.is_draped();
-            if !(is_warm && change.has_tiles()) {
+            if !(is_warm && change.has_tiles(&self.shown)) {
                 return;
             }
         }
@@ -193,6 +211,7 @@ impl View {
 
     /// Whether time alone would change its picture.
     pub(super) fn is_moving(&self) -> bool {
-        !self.shown.planner.is_at_rest() || self.change.as_ref().is_some_and(Change::has_tiles)
+        !self.shown.planner.is_at_rest()
+            || self.change.as_ref().is_some_and(|change| change.has_tiles(&self.shown))
     }
 }

@@ -31,7 +31,8 @@ impl Engine {
         let mut view = self.views.remove(&view).ok_or(NO_SUCH_VIEW)?;
         view.acts_mut().for_each(|act| act.planner.release(&mut self.cache));
         view.scout.release(&mut self.cache);
-        self.share_memory();
+        self.cache.ease();
+        self.tidy();
         Ok(())
     }
 
@@ -46,7 +47,7 @@ impl Engine {
         let view = self.views.get_mut(&view).ok_or(NO_SUCH_VIEW)?;
         if view.viewport != viewport {
             view.resize(viewport, &mut self.cache);
-            self.share_memory();
+            if viewport.is_empty() { self.tidy() } else { self.share_memory() }
         }
         Ok(())
     }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::{
     Color, FontSource, FontSources, Length, Light, PuckStyle, Renderer, RouteStyle, Shape, Sky,
-    Source, Sprites, Terrain, Uniform, Uniforms,
+    Source, Sprites, Terrain, Theme, Uniform, Uniforms,
 };
 use crate::geo::{Camera, LonLat};
 
@@ -89,6 +89,8 @@ pub struct Scene {
     /// The renderers, from the bottom one up. See [`Conventions`](super::Conventions) for where
     /// buildings come.
     pub renderers: Vec<Renderer>,
+    /// Whether the terrain's contours have the colours of the day or of the night.
+    pub time_of_day: Theme,
     /// The name of the scene's own look, which views start with: `day` unless set.
     pub theme_name: String,
     /// Its other looks, by name. See [`Scene::theme`].
@@ -121,6 +123,7 @@ impl Scene {
             route: RouteStyle::default(),
             puck: PuckStyle::default(),
             renderers: Vec::new(),
+            time_of_day: Theme::Day,
             theme_name: "day".into(),
             themes: BTreeMap::new(),
         }
@@ -137,9 +140,13 @@ impl Scene {
         Self { camera: PartialCamera { center, zoom, pitch, bearing }, ..self }
     }
 
-    /// Fades the map away over `fog_depth`, up to `draw_distance` from the camera.
-    pub fn fog(self, draw_distance: Length, fog_depth: Length) -> Self {
-        Self { draw_distance: Some(draw_distance), fog_depth: Some(fog_depth), ..self }
+    /// Fades the map away over `fog_depth`, up to `draw_distance` from the camera, also in the
+    /// themes so far.
+    pub fn fog(mut self, draw_distance: Length, fog_depth: Length) -> Self {
+        self.edit_each(|it| {
+            (it.draw_distance, it.fog_depth) = (Some(draw_distance), Some(fog_depth))
+        });
+        self
     }
 
     /// Sets the sky.
@@ -147,9 +154,10 @@ impl Scene {
         Self { sky: Some(sky), ..self }
     }
 
-    /// Sets a value for users' shaders.
+    /// Sets a value for users' shaders, also in the themes so far.
     pub fn uniform(mut self, name: impl Into<String>, value: impl Into<Uniform>) -> Self {
-        self.uniforms.insert(name.into(), value.into());
+        let (name, value) = (name.into(), value.into());
+        self.edit_each(|look| _ = look.uniforms.insert(name.clone(), value.clone()));
         self
     }
 
@@ -165,14 +173,15 @@ impl Scene {
         self
     }
 
-    /// Sets the terrain.
-    pub fn terrain(self, terrain: Terrain) -> Self {
-        Self { terrain: Some(terrain), ..self }
+    /// Sets the terrain, also in the themes so far.
+    pub fn terrain(mut self, terrain: Terrain) -> Self {
+        self.edit_each(|look| look.terrain = Some(terrain.clone()));
+        self
     }
 
-    /// Adds a renderer on top of the others.
+    /// Adds a renderer on top of the others, also in the themes so far.
     pub fn renderer(mut self, renderer: Renderer) -> Self {
-        self.renderers.push(renderer);
+        self.edit_each(|look| look.renderers.push(renderer.clone()));
         self
     }
 

@@ -1,6 +1,6 @@
 //! The terrain, and the three views of its elevation.
 
-use super::{Color, Label, Length, Placement, Renderer, Stroke, Texture};
+use super::{Color, Label, Length, Placement, Renderer, Stroke, Texture, Theme};
 
 /// The layer in which renderers find the contours of an elevation source. Each line has its
 /// height in `ele`, and every fifth has `index == true`.
@@ -78,17 +78,22 @@ impl Terrain {
     }
 
     /// The ordinary renderers that `elevation_lines` stands for.
-    pub(crate) fn contour_renderers(&self) -> Vec<Renderer> {
+    pub(crate) fn contour_renderers(&self, theme: Theme) -> Vec<Renderer> {
+        let colors = match theme {
+            Theme::Day => [0x9c7a54, 0x5a3e1e, 0xffffff],
+            Theme::Night => [0x5e584c, 0xb8a888, 0x11151e],
+        };
+        let [line, words, halo] = colors.map(Color::hex);
         let lines = [("index != true", 0.55), ("index == true", 1.1)].map(|(filter, width_px)| {
             let stroke = Stroke::new(Length::Pixels(width_px)).cap(super::Cap::Square);
             let renderer = Renderer::stroke(&self.source, CONTOUR_LAYER, stroke).min_zoom(9.0);
-            Renderer { filter: filter.parse().ok(), ..renderer.color(Color::hex(0x9c7a54)) }
+            Renderer { filter: filter.parse().ok(), ..renderer.color(line) }
         });
         let heights = "{ele}".parse().map(|text| {
             let label = Label::new(text)
                 .size(12.0)
                 .placement(Placement::Line)
-                .halo(Color::hex(0xffffff).with_alpha(0.9), 1.8);
+                .halo(halo.with_alpha(0.9), 1.8);
             let renderer = Renderer::label(
                 &self.source,
                 CONTOUR_LAYER,
@@ -96,7 +101,7 @@ impl Terrain {
             );
             Renderer {
                 filter: lines[1].filter.clone(),
-                ..renderer.name("contour-heights").min_zoom(11.0).color(Color::hex(0x5a3e1e))
+                ..renderer.name("contour-heights").min_zoom(11.0).color(words)
             }
         });
         lines.into_iter().chain(heights).filter(|_| self.elevation_lines).collect()

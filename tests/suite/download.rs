@@ -337,3 +337,37 @@ fn a_download_that_gets_excuses_for_tiles_fails_and_fetches_them_the_next_time()
         assert!(archive.unwrap().fetch_blocking(HOME.ancestor(12)).unwrap().is_some());
     }
 }
+
+#[test]
+fn a_region_has_all_that_its_themes_need() {
+    let server = Server::new(|_| Response::ok(crate::support::world::filled_tile("red")));
+    let [home, region] = [(); 2].map(|()| tempfile::tempdir().unwrap());
+    let url = server.url("{z}/{x}/{y}?key=secret");
+    let style = serde_json::json!({
+        "version": 8,
+        "sources": {"lamps": {"type": "vector", "tiles": [url]}},
+        "layers": [{"id": "lamps", "type": "fill", "source": "lamps", "source-layer": "red"}],
+    });
+    fs::write(home.path().join("dark.json"), style.to_string()).unwrap();
+    let area = "kind = 'area', layer = 'red'";
+    let text = format!(
+        "source = {{ a.url = '{url}', b.url = '{url}', c.url = '{url}' }}\n\
+         renderer = [\n\
+           {{ {area}, source = 'c', visible = false }},\n\
+           {{ {area}, source = 'b', visible = false, name = 'late' }},\n\
+           {{ {area}, source = 'a' }},\n]\n\
+         [themes.night]\nbase = 'dark.json'\nrenderer.late.visible = true\n\
+         renderer.2.min_zoom = 3\nsource.height.encoding = 'terrarium'\n\
+         source.height.url = 'demo://height'\nterrain.source = 'height'\n"
+    );
+    let file = SceneFile::new(text, home.path().join("a.toml"));
+    let place = Region::new(HOME.bounds().to_degrees(), HOME.z..=HOME.z).unwrap();
+    let path = run(&plan(&file, place, |it| it.elevation = false), region.path()).unwrap();
+    for name in ["scene.toml", "style.json"] {
+        assert!(!fs::read_to_string(region.path().join(name)).unwrap().contains("secret"));
+    }
+    let night = &Scene::load(path).unwrap().themes["night"];
+    let drawn = night.renderers.iter().map(|it| (&*it.source, it.visible, it.min_zoom));
+    assert_eq!(Vec::from_iter(drawn), [("lamps", true, 0.0), ("b", true, 0.0), ("a", true, 3.0)]);
+    assert!(night.terrain.is_none());
+}

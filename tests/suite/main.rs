@@ -53,6 +53,7 @@ mod terrain_views;
 mod text;
 mod themes;
 mod tile_borders;
+mod together;
 mod trace;
 mod user_shaders;
 #[cfg(feature = "window")]

@@ -10,19 +10,19 @@ use crate::support::gpu::{BLUE, Map, RED, Shot, WHITE, assert_near, shoot, valid
 use crate::support::style;
 use crate::support::world::{Folder, HOME, above, filled_tile};
 
-const SMALL: Viewport = Viewport::new(256, 160);
+pub const SMALL: Viewport = Viewport::new(256, 160);
 const SECOND: Duration = Duration::from_secs(1);
 
-fn at(map: &mut Map, seconds: f64) -> Shot {
+pub fn at(map: &mut Map, seconds: f64) -> Shot {
     map.host.engine().set_time(Duration::from_secs_f64(seconds));
     map.host.render_now(map.view).unwrap().into()
 }
 
-fn fade(map: &mut Map, theme: &str) {
+pub fn fade(map: &mut Map, theme: &str) {
     map.host.engine().set_theme(map.view, theme, SECOND).unwrap();
 }
 
-fn black_at_night() -> Scene {
+pub fn black_at_night() -> Scene {
     let day = Scene::new().background(Color::hex(0xffffff));
     day.clone().theme("night", day.background(Color::hex(0)))
 }

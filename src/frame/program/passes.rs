@@ -8,7 +8,7 @@ use super::repertoire::Roster;
 use super::user_shader::UserShader;
 use super::{MeshRef, Pass, Program, Role, slots, steps};
 use crate::pipeline::Work;
-use crate::scene::{Altitude, Renderer, Scene, SceneError, Shape, Terrain};
+use crate::scene::{Altitude, Renderer, Scene, SceneError, Shape};
 use crate::stage::{Lettering, Recipe};
 use crate::text::Fonts;
 
@@ -26,7 +26,7 @@ pub(super) fn renderers(scene: &Scene) -> Vec<(String, Renderer)> {
         .iter()
         .take_while(|(_, it)| !matches!(it.shape, Shape::Stroke(_) | Shape::Label(_)))
         .count();
-    let contours = scene.terrain.iter().flat_map(Terrain::contour_renderers);
+    let contours = scene.terrain.iter().flat_map(|it| it.contour_renderers(scene.time_of_day));
     renderers.splice(at..at, contours.map(|renderer| ("terrain".into(), renderer)));
     renderers.extend(scene.border_renderers().map(|it| ("tile_borders".into(), it)));
     renderers

@@ -123,6 +123,11 @@ impl Repertoire {
         &self.programs[0]
     }
 
+    /// Whether a program is one of its own.
+    pub fn has(&self, program: &Arc<Program>) -> bool {
+        self.programs.iter().any(|own| Arc::ptr_eq(own, program))
+    }
+
     /// The program of a theme.
     pub fn find(&self, theme: &str) -> Option<&Arc<Program>> {
         self.programs.iter().find(|program| program.scene.theme_name == theme)

@@ -102,8 +102,10 @@ impl<'a> Demand<'a> {
 
     /// The tiles to hold, and how many of those that were wanted are there.
     pub(in crate::frame) fn finish(self) -> Wants {
-        let is_bare = self.readiness == Readiness::Stalled
-            && self.held.keys().all(|&key| self.drawable(key).is_none());
+        // Heights alone are no map.
+        let is_blank =
+            |&key| self.drawable(key).is_none_or(|it| matches!(it.data, Data::Heights(_)));
+        let is_bare = self.readiness == Readiness::Stalled && self.held.keys().all(is_blank);
         let readiness = if is_bare { Readiness::Waiting } else { self.readiness };
         Wants { tiles: self.held.into_iter().collect(), zoom: self.zoom, readiness }
     }

@@ -14,13 +14,18 @@ const SHRUNK: f64 = 0.6;
 /// or after so many more tiles, by when the views are somewhere else.
 const RETRY_AFTER_TILES: u64 = 200;
 
-/// For each step taken: the load, and the number of tiles so far, when it first had them all.
 #[derive(Debug, Default)]
-pub(super) struct Pressure(Vec<Option<(f64, u64)>>);
+pub(super) struct Pressure {
+    /// For each step taken: the load, and the number of tiles so far, when it first had them all.
+    steps: Vec<Option<(f64, u64)>>,
+    /// Whether the load that the steps were taken for has gone. They are then undone for as long as
+    /// there is much room.
+    pub(super) is_easing: bool,
+}
 
 impl Pressure {
     pub(super) fn steps(&self) -> usize {
-        self.0.len()
+        self.steps.len()
     }
 
     pub(super) fn is_at_end(&self) -> bool {
@@ -41,7 +46,8 @@ impl Pressure {
     }
 
     pub(super) fn raise(&mut self) {
-        self.0.extend((!self.is_at_end()).then_some(None));
+        self.steps.extend((!self.is_at_end()).then_some(None));
+        self.is_easing = false;
     }
 
     /// Takes the share of their memory that the wanted tiles take and, if all of those are there,
@@ -50,11 +56,12 @@ impl Pressure {
         if load > FULL {
             return self.raise();
         }
-        let Some((first, tiles)) = self.0.last_mut().zip(tiles) else { return };
+        let Some((first, tiles)) = self.steps.last_mut().zip(tiles) else { return };
         let &mut (first_load, first_tiles) = first.get_or_insert((load, tiles));
-        let has_moved_on = tiles > first_tiles + RETRY_AFTER_TILES && load < FULL / 2.0;
-        if load < SHRUNK * first_load || has_moved_on {
-            self.0.pop();
+        let has_moved_on = self.is_easing || tiles > first_tiles + RETRY_AFTER_TILES;
+        if load < SHRUNK * first_load || has_moved_on && load < FULL / 2.0 {
+            self.steps.pop();
+            self.is_easing = true;
         }
     }
 }

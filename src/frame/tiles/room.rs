@@ -88,6 +88,11 @@ impl Cache {
         }
     }
 
+    /// Notes that a view has let go of its tiles, so that the others may get finer.
+    pub fn ease(&mut self) {
+        self.pressure.is_easing = true;
+    }
+
     /// Answers an upload that the GPU's cap has refused, with the mildest thing that may help.
     pub fn make_room(&mut self) {
         let before = self.ledger.weight.gpu_bytes;

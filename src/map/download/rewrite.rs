@@ -74,39 +74,48 @@ pub(super) fn rewrite(
 ) -> Result<(), Error> {
     let (scene, parts) = (file.scene()?, file.parts()?);
     download.output.protect(parts.address.path());
+    let looks = scene.looks()?;
+    let renderers = || looks.iter().flat_map(|look| &look.renderers);
     // Also the layers that Hairpin does not draw, so that the style is whole for other renderers.
-    let layers = parts.base.iter().filter_map(|(style, _)| style["layers"].as_array()).flatten();
-    let is_drawn = |id: &Json| scene.renderers.iter().any(|it| it.name.as_deref() == id.as_str());
+    let layers = parts.bases.values().filter_map(|(style, _)| style["layers"].as_array()).flatten();
+    let is_drawn = |id: &Json| renderers().any(|it| it.name.as_deref() == id.as_str());
     let layers = layers.filter(|layer| {
         !is_drawn(&layer["id"])
             && layer["layout"]["visibility"] != "none"
             && layer["maxzoom"].as_f64().is_none_or(|z| region.shows(z))
     });
-    let renderers = scene.renderers.iter().filter(|it| it.visible && region.shows(it.max_zoom));
+    let shown = renderers().filter(|it| it.visible && region.shows(it.max_zoom));
     let used: Vec<&str> = (layers.filter_map(|layer| layer["source"].as_str()))
-        .chain(renderers.map(|renderer| &*renderer.source))
-        .chain(scene.terrain.iter().map(|terrain| &*terrain.source))
+        .chain(shown.map(|renderer| &*renderer.source))
+        .chain(looks.iter().flat_map(|look| &look.terrain).map(|terrain| &*terrain.source))
         .collect();
     let mut sources = BTreeMap::new();
-    for (name, source) in scene.sources.iter().filter(|(name, _)| used.contains(&name.as_str())) {
-        if with_elevation || source.kind != SourceKind::Elevation {
-            sources.insert(&**name, (source, download.copy_source(name, &scene, region)?));
+    for look in &looks {
+        for (name, source) in &look.sources {
+            let is_wanted = with_elevation || source.kind != SourceKind::Elevation;
+            if is_wanted && used.contains(&&**name) && !sources.contains_key(&**name) {
+                sources.insert(&**name, (source, download.copy_source(name, look, region)?));
+            }
         }
     }
 
     let has_read_sprites = scene.renderers.iter().any(Renderer::needs_sprites);
     let mut rewriter =
         Rewriter { download, sources, has_read_sprites, opening: region.opening(scene.camera) };
-    let mut table = parts.table;
-    if let Some((style, address)) = parts.base {
+    let mut styles = BTreeMap::new();
+    for (base, (style, address)) in parts.bases {
         rewriter.download.output.protect(address.path());
         let style = format!("{:#}\n", rewriter.style(style, &address, parts.fetch)?);
-        table.insert(
-            "base".into(),
-            rewriter.download.output.add("style", ".json", style.into()).into(),
-        );
+        styles.insert(base, rewriter.download.output.add("style", ".json", style.into()));
     }
-    rewriter.scene(&mut table, parts.folder, parts.fetch)?;
+    let (mut table, mut themes) = (parts.table, parts.themes);
+    for keys in [&mut table].into_iter().chain(themes.iter_mut().map(|(_, keys)| keys)) {
+        let style = styles.get(&keys.get("base").and_then(Toml::as_str).map(String::from));
+        keys.extend(style.map(|name| ("base".into(), name.clone().into())));
+        rewriter.scene(keys, parts.folder, parts.fetch)?;
+    }
+    let themes = Table::from_iter(themes.into_iter().map(|(name, keys)| (name, keys.into())));
+    table.extend((!themes.is_empty()).then(|| ("themes".into(), themes.into())));
     download.output.add("scene", ".toml", table.to_string().into());
     Ok(())
 }

@@ -98,11 +98,9 @@ impl SceneFile {
 
     /// Makes the scene, and reads the style, sprites, textures and shaders that it names.
     pub fn scene(&self) -> Result<Scene, SceneError> {
-        let placed = |(place, message): themes::Placed| self.error_at(place, &message);
-        let (themed, mut bases) = (Themed::new(self.document()?).map_err(placed)?, BTreeMap::new());
+        let (themed, mut bases) = (self.themed()?, BTreeMap::new());
         let mut look = |name: &String| {
-            let mut document = themed.document(name).map_err(placed)?;
-            self.apply_overrides(document.get_mut(), |change| !change.is_about_themes())?;
+            let document = self.theme_document(&themed, name)?;
             Ok(Scene { theme_name: name.clone(), ..self.look(document, &mut bases)? })
         };
         let mut scene = look(&themed.first)?;
@@ -112,6 +110,22 @@ impl SceneFile {
             .map(|name| Ok((name.clone(), look(name)?)))
             .collect::<Result<_, SceneError>>()?;
         scene.looks().map(|_| scene).map_err(|error| self.locate(error))
+    }
+
+    fn themed(&self) -> Result<Themed<'_>, SceneError> {
+        Themed::new(self.document()?).map_err(|(place, message)| self.error_at(place, &message))
+    }
+
+    /// All the keys of one theme.
+    fn theme_document<'a>(
+        &'a self,
+        themed: &Themed<'a>,
+        name: &str,
+    ) -> Result<Spanned<DeTable<'a>>, SceneError> {
+        let mut document =
+            themed.document(name).map_err(|(place, message)| self.error_at(place, &message))?;
+        self.apply_overrides(document.get_mut(), |change| !change.is_about_themes())?;
+        Ok(document)
     }
 
     /// The scene in one theme. `bases` keeps the styles that have been read.

@@ -109,6 +109,7 @@ impl SceneKeys {
             let source = keys.into_source(scene.sources.remove(&name), folder);
             scene.sources.insert(name, source);
         }
+        scene.time_of_day = self.theme;
         let palette = Palette { theme: self.theme, style: self.style };
         for (index, keys) in self.renderer.into_iter().enumerate() {
             scene.renderers.push(keys.into_renderer(

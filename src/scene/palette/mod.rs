@@ -73,6 +73,7 @@ impl Palette {
             let mut scene = Scene::new().sky(Sky::new(theme)).source("streets", source.clone());
             let renderer = |&preset| Self { theme, ..self }.renderer(preset, "streets");
             scene.renderers = Preset::ALL.iter().map(renderer).collect();
+            scene.time_of_day = theme;
             scene.theme_name = ["day", "night"][theme as usize].into();
             scene
         };
