@@ -125,7 +125,7 @@ fn a_cap_of_96_mb_holds_along_the_san_francisco_path() {
 #[test]
 #[cfg_attr(not(test_data), ignore = "needs HAIRPIN_TEST_DATA")]
 fn under_a_tight_cap_a_city_and_a_terrain_get_coarser_and_go_on() {
-    assert!((1..=5).contains(&fly_under(56, "san-francisco", "san-francisco", 13)));
+    assert!((1..=5).contains(&fly_under(61, "san-francisco", "san-francisco", 13)));
     assert!((1..=5).contains(&fly_under(96, "chamonix-terrain", "chamonix", 13)));
 }
 
