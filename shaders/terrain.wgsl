@@ -10,13 +10,16 @@ struct Varyings {
     @location(0) from_eye: vec3f,
     @location(1) drape_uv: vec2f,
     @location(2) ground_uv: vec2f,
+    // The view's own: a software rasteriser reads these much faster than the uniforms.
+    @location(3) @interpolate(flat) base: vec4f,
+    @location(4) @interpolate(flat) light_turn: vec2f,
 }
 
 fn raise(place: vec2f, height_m: f32) -> Varyings {
     let from_eye = raised(place, height_m);
     let drape_uv = grid.drape.xy + saturate(place) * grid.drape.z;
     let ground_uv = (in_window(place, grid.window) + 0.5) / vec2f(textureDimensions(heights));
-    return Varyings(view.to_clip * vec4f(from_eye, 1.0), from_eye, drape_uv, ground_uv);
+    return Varyings(view.to_clip * vec4f(from_eye, 1.0), from_eye, drape_uv, ground_uv, view.base, view.light_turn);
 }
 
 // For a grid that is not morphing, and whose vertices are all corners of its elevation tile.
@@ -33,18 +36,18 @@ fn vertex(@builtin(vertex_index) index: u32) -> Varyings {
 }
 
 fn draped(in: Varyings) -> vec4f {
-    return over(textureSample(image, draping, in.drape_uv), view.base);
+    return over(textureSample(image, draping, in.drape_uv), in.base);
 }
 
 // Where in the shading table an elevation texel's normal is, in texels from its corner.
-fn table_place(texel: vec4f) -> vec2f {
+fn table_place(texel: vec4f, turn: vec2f) -> vec2f {
     let lean = texel.ba * 255.0 - 128.0;
-    let turned = vec2f(dot(lean, view.light_turn), dot(lean, vec2f(-view.light_turn.y, view.light_turn.x)));
+    let turned = vec2f(dot(lean, turn), dot(lean, vec2f(-turn.y, turn.x)));
     return clamp(turned, vec2f(-127.0), vec2f(127.0)) + 128.5;
 }
 
 fn shade(in: Varyings) -> vec4f {
-    return textureLoad(shading, vec2i(table_place(textureSampleLevel(heights, draping, in.ground_uv, 0.0))), 0);
+    return textureLoad(shading, vec2i(table_place(textureSampleLevel(heights, draping, in.ground_uv, 0.0), in.light_turn)), 0);
 }
 
 // A sampler may filter with only eight bits, which would fray the edges of slope bands.
@@ -55,7 +58,7 @@ fn shade_finely(in: Varyings) -> vec4f {
     let within = at - vec2f(cell);
     let north = mix(textureLoad(heights, cell, 0), textureLoad(heights, cell + vec2i(1, 0), 0), within.x);
     let south = mix(textureLoad(heights, cell + vec2i(0, 1), 0), textureLoad(heights, cell + 1, 0), within.x);
-    return textureSampleLevel(shading, clamping, table_place(mix(north, south, within.y)) / 256.0, 0.0);
+    return textureSampleLevel(shading, clamping, table_place(mix(north, south, within.y), in.light_turn) / 256.0, 0.0);
 }
 
 // The draped sheet takes the map's fog as a whole, over the sky's ground.
