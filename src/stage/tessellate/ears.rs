@@ -64,7 +64,8 @@ pub(super) fn fill(ring: &[Vec2], triangles: &mut Vec<u32>) -> bool {
             dents ^= u64::from(turn(a, ring[corner], c) > 0.0) << corner;
         }
         dents &= !(1 << tip);
-        (left, tip, passed_over) = (left - 1, next, 0);
+        // Cutting every other corner makes squatter triangles than a fan, which are quicker to draw.
+        (left, tip, passed_over) = (left - 1, after[next].into(), 0);
     }
     true
 }

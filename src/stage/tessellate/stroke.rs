@@ -325,6 +325,12 @@ impl Stroker {
     }
 
     fn stretch<V: Pack>(&mut self, out: &mut Output<'_, V>) {
+        // Most stretches are one segment, which is a quad between its two ends.
+        if out.nodes.len() == 2 {
+            let corners = [(0, -1), (0, 1), (1, -1), (1, 1)];
+            let corners = corners.map(|(index, across)| out.side(index, across, Vec2::ZERO));
+            return out.quad(corners);
+        }
         // At this width no gentle corner outgrows a segment, and only the normals are kept.
         let options = StrokeOptions::default()
             .with_line_width(4.0)
@@ -407,13 +413,35 @@ impl<V: Pack> Output<'_, V> {
         self.shape.push_vertex(V::pack(point, self.style))
     }
 
+    fn quad(&mut self, corners: [Point; 4]) {
+        let [a, b, c, d] = corners.map(|corner| self.add(corner));
+        self.shape.triangles.extend([a, b, c, c, b, d]);
+    }
+
     fn cap(&mut self, node: Node, segment: [&Node; 2], along: i8, cap: Cap) {
-        let [a, b, c, d] = [(-1, 0), (1, 0), (-1, along), (1, along)].map(|(across, along)| {
+        self.quad([(-1, 0), (1, 0), (-1, along), (1, along)].map(|(across, along)| {
             let side =
                 Point::new(node, segment, segment[1].direction.perp() * f32::from(across), across);
-            self.add(Point { along, cap, ..side })
-        });
-        self.shape.triangles.extend([a, b, c, c, b, d]);
+            Point { along, cap, ..side }
+        }));
+    }
+
+    /// The point beside a node of the stretch. `miter` is its extrusion if it is not at an end.
+    fn side(&self, index: usize, across: i8, miter: Vec2) -> Point {
+        let nodes = self.nodes;
+        let segment = [&nodes[index.max(1) - 1], &nodes[index.max(1)]];
+        // The ends are worked out as the caps and corners work them out, so that they meet exactly.
+        match self.ends {
+            [Some(corner), _] if index == 0 => corner.side(1, across),
+            [_, Some(corner)] if index + 1 == nodes.len() => corner.side(-1, across),
+            _ if index == 0 || index + 1 == nodes.len() => Point::new(
+                nodes[index],
+                segment,
+                segment[1].direction.perp() * f32::from(across),
+                across,
+            ),
+            _ => Point::new(nodes[index], segment, miter, across),
+        }
     }
 }
 
@@ -431,21 +459,8 @@ impl<V: Pack> StrokeGeometryBuilder for Output<'_, V> {
         let VertexSource::Endpoint { id } = vertex.source() else {
             return Err(GeometryBuilderError::InvalidVertex);
         };
-        let (index, nodes) = (id.to_usize(), self.nodes);
         let across = if vertex.side() == Side::Positive { 1 } else { -1 };
-        let segment = [&nodes[index.max(1) - 1], &nodes[index.max(1)]];
-        // The ends are worked out as the caps and corners work them out, so that they meet exactly.
-        let point = match self.ends {
-            [Some(corner), _] if index == 0 => corner.side(1, across),
-            [_, Some(corner)] if index + 1 == nodes.len() => corner.side(-1, across),
-            _ if index == 0 || index + 1 == nodes.len() => Point::new(
-                nodes[index],
-                segment,
-                segment[1].direction.perp() * f32::from(across),
-                across,
-            ),
-            _ => Point::new(nodes[index], segment, vertex.normal().to_array().into(), across),
-        };
+        let point = self.side(id.to_usize(), across, vertex.normal().to_array().into());
         Ok(VertexId(self.add(point)))
     }
 }
