@@ -199,14 +199,17 @@ impl Chooser<'_> {
         vertex: &Entry,
         fragments: [Option<&Entry>; 2],
     ) {
-        let technique = |fragment: Option<&Entry>| Technique {
+        // Where the fog ends, even what is opaque turns clear.
+        let in_fog = if self.has_fog && mode == Mode::MaskedOpaque { Mode::Masked } else { mode };
+        let technique = |(mode, fragment): (Mode, Option<&Entry>)| Technique {
             input,
             mode,
             vertex: vertex.clone(),
             fragment: fragment.cloned(),
             switches: 0,
         };
-        let techniques = fragments.map(|fragment| index_of(self.techniques, technique(fragment)));
+        let techniques = [(mode, fragments[0]), (in_fog, fragments[1])]
+            .map(|it| index_of(self.techniques, technique(it)));
         let is_flat = matches!(mode, Mode::Masked | Mode::MaskedOpaque | Mode::MaskedOnce);
         self.steps.push(Step {
             role,
