@@ -207,8 +207,8 @@ pub(super) fn draw(
             let style = styles[usize::from(placed.is_fogged(painted, look))];
             let placement = placed.placement_of(painted, mesh);
             let heights = placed.ground.as_ref().map(|ground| ground.handle);
-            let tile =
-                Op::Tile { tile: placed.piece.handle, heights, mask: placed.mask, placement };
+            let (tile, has_table) = (placed.piece.handle, !mesh.largest.is_empty());
+            let tile = Op::Tile { tile, has_table, heights, mask: placed.mask, placement };
             let style = (current.replace(style) != Some(style)).then_some(Op::Style(style));
             ops.splice(start..start, style.into_iter().chain([tile]));
         }

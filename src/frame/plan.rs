@@ -88,6 +88,8 @@ pub enum Op {
     Tile {
         /// Its buffer.
         tile: Handle,
+        /// Whether the meshes read its table of paint.
+        has_table: bool,
         /// The elevation tile that it stands on.
         heights: Option<Handle>,
         /// The mask number that its draws test for.

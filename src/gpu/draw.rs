@@ -101,11 +101,11 @@ impl Painter<'_> {
                         commands.push(placement);
                         commands.draw_quad();
                     }
-                    Op::Tile { tile, heights, mask, placement } => {
+                    Op::Tile { tile, has_table, heights, mask, placement } => {
                         (buffer, bound.vertices_at) = (resident.buffer(*tile), None);
                         buffer.inspect(|buffer| commands.bind_indices(buffer));
                         bound.image(commands, 2, resident.heights(*heights));
-                        bound.image(commands, 3, resident.table(Some(*tile)));
+                        bound.image(commands, 3, resident.table(has_table.then_some(*tile)));
                         commands.set_mask(*mask);
                         commands.push(placement);
                     }

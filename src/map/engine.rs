@@ -86,7 +86,10 @@ impl Engine {
         let on_route = self.route().map(|route| Overview::opening(route.track(), &viewport));
         let needs_data = on_route.is_none() && (own.center.is_none() || own.zoom.is_none());
         self.stalled_since = None;
-        while self.cache.feeds.is_any_due() || needs_data && !self.cache.feeds.are_settled() {
+        while self.cache.feeds.is_any_due() {
+            self.take_next()?;
+        }
+        while needs_data && !self.cache.feeds.are_settled() {
             self.wait()?;
         }
         self.cache.feeds.check()?;
@@ -239,6 +242,11 @@ impl Engine {
             let since = *self.stalled_since.get_or_insert_with(Instant::now);
             delay.check(since, self.settings.network.settings().patience)?;
         }
+        self.take_next()
+    }
+
+    /// Blocks until the next event, however long servers have been out of reach.
+    fn take_next(&mut self) -> Result<(), Error> {
         let ended = || Error::Threads(std::io::ErrorKind::BrokenPipe.into());
         self.take(self.pipeline.wait().ok_or_else(ended)?);
         Ok(())
