@@ -23,7 +23,7 @@ fn hairpin_plain(in: Varyings) -> @location(0) vec4f {
 
 @fragment
 fn hairpin_fogged(in: Varyings) -> @location(0) vec4f {
-    return fogged(paint.color, in.from_eye, paint.fog);
+    return fogged(in.color, in.from_eye, paint.fog);
 }
 
 fn area_color(in: Varyings) -> vec4f {
