@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use reqwest::header::HeaderMap;
+use http::HeaderMap;
 use ring::digest::{Context, SHA256};
 use url::{Origin, Url};
 

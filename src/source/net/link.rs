@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use bytes::Bytes;
-use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
+use http::{HeaderMap, HeaderName, HeaderValue};
 use url::Url;
 
 use super::ask::Credentials;
@@ -61,7 +61,13 @@ impl Link {
         })
     }
 
+    #[cfg(not(feature = "http"))]
+    pub(in crate::source) async fn send(&self, ask: Ask) -> Result<Reply, SourceError> {
+        Err(ask.error("this build of Hairpin lacks the `http` feature, so it reads only files"))
+    }
+
     /// One attempt, which callers that want the same thing share.
+    #[cfg(feature = "http")]
     pub(in crate::source) async fn send(&self, ask: Ask) -> Result<Reply, SourceError> {
         let (loader, role, version) = (&self.network.0.loader, ask.role, ask.version.clone());
         let key = (ask.key(), ask.must_reload);

@@ -22,7 +22,7 @@ const MAX_LATE_REFRESHES: usize = 64;
 const THREADS: usize = 3;
 
 pub(super) struct Loader {
-    pub(super) settings: NetworkSettings,
+    settings: NetworkSettings,
     pub(super) flights: Flights<([u8; 32], bool), Reply>,
     client: OnceCell<Client>,
     servers: Servers,
@@ -38,7 +38,7 @@ impl Loader {
                 .cache_dir
                 .as_ref()
                 .map(|dir| Disk::new(dir, settings.cache_bytes).into()),
-            settings: settings.within_limits(),
+            settings,
             flights: Flights::default(),
             client: OnceCell::new(),
             servers: Servers::default(),

@@ -5,16 +5,24 @@
 //! ```
 //!
 //! All of it runs on a thread of its own, which starts with the first request. So a map of local
-//! files pays nothing for it, and a name lookup that hangs holds up no file.
+//! files pays nothing for it, and a name lookup that hangs holds up no file. Without the `http`
+//! feature the thread still serves the host's sources, and each request ends at its link.
+
+#![cfg_attr(not(feature = "http"), allow(dead_code, reason = "requests are made, but not sent"))]
 
 mod ask;
+#[cfg(feature = "http")]
 mod disk;
 mod link;
+#[cfg(feature = "http")]
 mod load;
 mod reply;
+#[cfg(feature = "http")]
 mod server;
 mod settings;
+#[cfg(feature = "http")]
 mod transfer;
+#[cfg(feature = "http")]
 mod vet;
 
 use std::sync::{Arc, OnceLock, mpsc};
@@ -25,7 +33,6 @@ use tokio_util::task::AbortOnDropHandle;
 
 pub(super) use self::ask::{Ask, Role};
 pub(super) use self::link::Link;
-use self::load::Loader;
 pub(super) use self::reply::Reply;
 pub use self::settings::NetworkSettings;
 use super::SourceError;
@@ -52,7 +59,9 @@ use super::SourceError;
 pub struct Network(Arc<Shared>);
 
 struct Shared {
-    loader: Arc<Loader>,
+    settings: NetworkSettings,
+    #[cfg(feature = "http")]
+    loader: Arc<load::Loader>,
     /// The thread ends, and drops its tasks, when the sender is dropped.
     thread: OnceLock<std::io::Result<(Handle, oneshot::Sender<()>)>>,
 }
@@ -60,12 +69,18 @@ struct Shared {
 impl Network {
     /// Touches neither the network nor the disk until something is asked of it.
     pub fn new(settings: NetworkSettings) -> Self {
-        Self(Arc::new(Shared { loader: Loader::new(settings).into(), thread: OnceLock::new() }))
+        let settings = settings.within_limits();
+        Self(Arc::new(Shared {
+            #[cfg(feature = "http")]
+            loader: load::Loader::new(settings.clone()).into(),
+            settings,
+            thread: OnceLock::new(),
+        }))
     }
 
     /// What it was made with.
     pub fn settings(&self) -> &NetworkSettings {
-        &self.0.loader.settings
+        &self.0.settings
     }
 
     fn runtime(&self) -> Result<&Handle, SourceError> {

@@ -4,7 +4,7 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use bytes::Bytes;
 use headers::{Age, CacheControl, Date, Expires, HeaderMapExt};
-use reqwest::header::{self, HeaderMap, HeaderName};
+use http::header::{self, HeaderMap, HeaderName};
 
 /// A server's answer. The names of its fields are part of the disk cache's format: add new ones
 /// freely, and rename none.
