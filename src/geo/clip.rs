@@ -154,21 +154,27 @@ mod tests {
     }
 
     #[test]
-    fn the_four_quarters_of_any_ring_add_up_to_its_area() {
+    fn the_four_quarters_of_any_ring_add_up_to_its_area_and_length() {
+        let length = |line: &[Vec2]| line.windows(2).map(|it| it[0].distance(it[1])).sum::<f32>();
         let mut random = fastrand::Rng::with_seed(1);
         let mut clipper = Clipper::default();
         for _ in 0..500 {
             let ring: Vec<_> = (0..random.usize(3..12))
                 .map(|_| vec2(random.f32(), random.f32()) * 20.0 - 10.0)
                 .collect();
-            let mut sum = 0.0;
+            let (mut sum, mut sum_of_lengths) = (0.0, 0.0);
             for shift in [vec2(0.0, 0.0), vec2(10.0, 0.0), vec2(0.0, 10.0), vec2(10.0, 10.0)] {
                 let quarter = Rect { min: BOX.min - shift, max: BOX.max - shift };
                 let clipped = clipper.ring(&ring, quarter);
                 assert!(quarter.contains(Rect::around(clipped)));
                 sum += signed_area(clipped);
+                clipper.line(&ring, quarter, |part| {
+                    assert!(quarter.contains(Rect::around(part)));
+                    sum_of_lengths += length(part);
+                });
             }
             assert!((sum - signed_area(&ring)).abs() < 1e-3);
+            assert!((sum_of_lengths - length(&ring)).abs() < 1e-3);
         }
     }
 }

@@ -108,6 +108,41 @@ mod tests {
     }
 
     #[test]
+    fn lines_through_noise_cross_each_side_once_and_end_only_at_the_border() {
+        let (mut random, mut isolines) = (fastrand::Rng::with_seed(7), Isolines::default());
+        for round in 0..300 {
+            let side = random.usize(2..12);
+            // Values that are whole put lines exactly through corners.
+            let step = [1.0, 0.5, 0.001][round % 3];
+            let value = |_| ((random.f32() * 7.0 - 3.0) / step).round() * step;
+            let values: Vec<f32> = (0..side * side).map(value).collect();
+            let (mut crossings, last) = (0, side as f32 - 1.0);
+            isolines.trace(&values, side, |level, line| {
+                let (from, to) = (line[0], line[line.len() - 1]);
+                let on_border = |at: Vec2| at.min_element() == 0.0 || at.max_element() == last;
+                assert!(from == to || (on_border(from) && on_border(to)));
+                for at in line {
+                    let value = |at: Vec2| values[at.y as usize * side + at.x as usize];
+                    let (low, high) = (value(at.floor()), value(at.ceil()));
+                    assert!(
+                        (low + (high - low) * at.fract().max_element() - level as f32).abs() < 1e-4
+                    );
+                }
+                assert!(line.windows(2).all(|pair| (pair[0] - pair[1]).abs().max_element() <= 1.0));
+                crossings += 2 * (line.len() - 1);
+            });
+            // Each step of a line joins two of the places where a level meets a cell's outline.
+            let around = |cell: usize| {
+                let corners = [cell, cell + 1, cell + side + 1, cell + side, cell];
+                let bands = corners.map(|corner| values[corner].floor());
+                bands.windows(2).map(|pair| (pair[0] - pair[1]).abs() as usize).sum::<usize>()
+            };
+            let cells = (0..side * (side - 1)).filter(|cell| cell % side < side - 1);
+            assert_eq!(crossings, cells.map(around).sum::<usize>());
+        }
+    }
+
+    #[test]
     fn a_slope_has_one_unbroken_line_a_level() {
         let lines = trace(|at| -3.3 + at.x * 0.1 + at.y * 0.05);
         assert!(lines.iter().all(|(level, line)| {

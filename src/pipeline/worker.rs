@@ -130,11 +130,14 @@ impl Stages {
                 self.clip.run(&tile, &mut batches, recipe, id.z);
                 Continue(Step::Tessellate(tile, batches))
             }
-            Step::Tessellate(tile, batches) => Break(Outcome::Meshes {
-                meshes: self.tessellate.run(&tile, &batches, recipe, id),
-                dropped_features: tile.dropped_features,
-                due: supply.due[0]..recipe.next_due(id, purpose),
-            }),
+            Step::Tessellate(tile, batches) => {
+                let meshes = self.tessellate.run(&tile, &batches, recipe, id);
+                Break(Outcome::Meshes {
+                    dropped_features: tile.dropped_features + meshes.dropped_polygons,
+                    meshes,
+                    due: supply.due[0]..recipe.next_due(id, purpose),
+                })
+            }
         })
     }
 

@@ -155,6 +155,8 @@ pub struct TileMeshes {
     pub table_bytes: usize,
     /// One for each mesh of the recipe.
     pub meshes: Vec<Mesh>,
+    /// How many polygons were too tangled to fill.
+    pub dropped_polygons: u32,
 }
 
 /// A tile that is drawn as an image.

@@ -50,6 +50,7 @@ mod support;
 mod terrain;
 mod terrain_faults;
 mod terrain_views;
+mod tessellate;
 mod text;
 mod themes;
 mod tile_borders;

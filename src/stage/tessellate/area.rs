@@ -15,8 +15,17 @@ use super::{ears, snap, to_i16};
 use crate::geo::{Rect, signed_area};
 use crate::stage::AreaVertex;
 
+/// The sweep looks at every open edge for each corner and crossing, so a scribble or a comb could
+/// take hours and gigabytes. A tile may take this many such steps: a few seconds' worth.
+const SWEEP_STEPS: u64 = 1_000_000_000;
+/// What a vertex counts as at the least, which bounds the memory of crossings.
+const STEPS_PER_VERTEX: u64 = 256;
+
 #[derive(Default)]
 pub(super) struct AreaTessellator {
+    /// How many polygons could not be filled since [`AreaTessellator::start_tile`].
+    pub(super) dropped: u32,
+    steps_left: u64,
     /// The polygon's rings. Point `i` becomes vertex `i`, shared by triangles and edges.
     points: Vec<Vec2>,
     rings: Vec<Range<usize>>,
@@ -25,6 +34,10 @@ pub(super) struct AreaTessellator {
 }
 
 impl AreaTessellator {
+    pub(super) fn start_tile(&mut self) {
+        (self.dropped, self.steps_left) = (0, SWEEP_STEPS);
+    }
+
     /// Takes an outer ring and its holes. Where rings cross, the even-odd rule decides. Edges
     /// that lie on or beyond a side of `inside` are left out of the outline.
     pub(super) fn polygon<'a>(
@@ -74,10 +87,28 @@ impl AreaTessellator {
             [IdEvent::Begin { at: first }].into_iter().chain(lines).chain([end])
         });
         let (points, options) = (Points(&self.points), FillOptions::even_odd());
-        if self.lyon.tessellate_with_ids(events, &points, None, &options, &mut self.shape).is_err()
-        {
-            self.shape.clear();
+        // Half of what is left, so that one damaged polygon does not cost the others.
+        let steps_per_vertex = STEPS_PER_VERTEX.max(self.mean_open_edges());
+        let max_vertices = (self.steps_left / 2 / steps_per_vertex) as usize;
+        let mut output = Output { points: &self.points, shape: &mut self.shape, max_vertices };
+        let is_begun = self.points.len() <= max_vertices;
+        let is_filled = is_begun
+            && self.lyon.tessellate_with_ids(events, &points, None, &options, &mut output).is_ok();
+        if is_begun {
+            self.steps_left -= self.shape.vertices.len() as u64 * steps_per_vertex;
         }
+        if !is_filled {
+            self.shape.clear();
+            self.dropped += 1;
+        }
+    }
+
+    /// How many edges a level line through the polygon meets, on average.
+    fn mean_open_edges(&self) -> u64 {
+        let edges = self.rings.iter().flat_map(|ring| self.points[ring.clone()].windows(2));
+        let rise: f64 = edges.map(|edge| f64::from((edge[1].y - edge[0].y).abs())).sum();
+        let Rect { min, max } = Rect::around(&self.points);
+        (rise / f64::from(max.y - min.y + 1.0)) as u64
     }
 }
 
@@ -115,24 +146,33 @@ impl PositionStore for Points<'_> {
     }
 }
 
-impl<V> GeometryBuilder for Shape<V> {
+struct Output<'a> {
+    points: &'a [Vec2],
+    shape: &'a mut Shape<AreaVertex>,
+    max_vertices: usize,
+}
+
+impl GeometryBuilder for Output<'_> {
     fn add_triangle(&mut self, a: VertexId, b: VertexId, c: VertexId) {
-        self.triangles.extend([a.0, b.0, c.0]);
+        self.shape.triangles.extend([a.0, b.0, c.0]);
     }
 }
 
-impl FillGeometryBuilder for Shape<AreaVertex> {
+impl FillGeometryBuilder for Output<'_> {
     /// Only a place where two edges cross needs a new vertex.
     fn add_fill_vertex(
         &mut self,
         vertex: FillVertex<'_>,
     ) -> Result<VertexId, GeometryBuilderError> {
-        Ok(VertexId(vertex.as_endpoint_id().map_or_else(
-            || {
-                let position = to_i16(snap(vertex.position().to_array().into()));
-                self.push_vertex(AreaVertex { position, directions: [[0; 2]; 2] })
-            },
-            |id| id.0,
-        )))
+        // A crossing right beside a corner names that corner too.
+        let point = Vec2::from(vertex.position().to_array());
+        if let Some(id) = vertex.as_endpoint_id().filter(|id| self.points[id.to_usize()] == point) {
+            return Ok(VertexId(id.0));
+        }
+        if self.shape.vertices.len() >= self.max_vertices {
+            return Err(GeometryBuilderError::TooManyVertices);
+        }
+        let position = to_i16(snap(point));
+        Ok(VertexId(self.shape.push_vertex(AreaVertex { position, directions: [[0; 2]; 2] })))
     }
 }

@@ -100,6 +100,7 @@ impl TessellateStage {
         }
         let batches: Vec<_> = batches.iter().filter(|batch| !is_label(batch)).collect();
         self.table.cells.clear();
+        self.areas.start_tile();
         let rows = batches.iter().map(|batch| {
             let (features, level) =
                 ((&tile.layers[batch.layer], &batch.features[..]), (id, tile.last_zoom(id)));
@@ -143,7 +144,7 @@ impl TessellateStage {
             }
             mesh.chunks.extend(self.writer.end_mesh());
         }
-        self.writer.end_tile(meshes)
+        TileMeshes { dropped_polygons: self.areas.dropped, ..self.writer.end_tile(meshes) }
     }
 
     fn fill_pieces(&mut self, layer: &Layer, geometry: &Geometry, shape: &MeshShape, id: TileId) {

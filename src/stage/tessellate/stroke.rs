@@ -447,7 +447,7 @@ impl<V: Pack> Output<'_, V> {
 
 impl<V> GeometryBuilder for Output<'_, V> {
     fn add_triangle(&mut self, a: VertexId, b: VertexId, c: VertexId) {
-        self.shape.add_triangle(a, b, c);
+        self.shape.triangles.extend([a.0, b.0, c.0]);
     }
 }
 

@@ -131,6 +131,6 @@ impl MeshWriter {
         self.vertices.clear();
         self.triangles.clear();
         self.edges.clear();
-        TileMeshes { buffer, table_bytes: self.table_bytes, meshes }
+        TileMeshes { buffer, table_bytes: self.table_bytes, meshes, dropped_polygons: 0 }
     }
 }
