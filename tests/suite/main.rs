@@ -15,6 +15,7 @@ mod filters;
 mod flat;
 mod fog;
 mod fonts;
+mod fuzz;
 mod geojson;
 mod gestures;
 mod guest;
