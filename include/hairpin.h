@@ -722,8 +722,8 @@ hairpin_status hairpin_engine_create(hairpin_scene *scene,
 void hairpin_engine_destroy(hairpin_engine *engine);
 
 // Switches to another scene. The old picture stays until the new one is ready, or for good if the
-// new scene has a mistake. While a local source of it cannot be opened, frames fail with
-// `HAIRPIN_ERROR_SOURCE`.
+// new scene has a mistake. A source that cannot be opened is left out until it can be: see
+// `hairpin_engine_check_sources`.
 hairpin_status hairpin_engine_set_scene(hairpin_engine *engine, hairpin_scene *scene);
 
 // Takes a scene's changes in place, and redoes only what differs. Colours, visibility, fog, light

@@ -98,8 +98,8 @@ pub extern "C" fn hairpin_engine_destroy(engine: Option<Box<hairpin_engine>>) {
 }
 
 /// Switches to another scene. The old picture stays until the new one is ready, or for good if the
-/// new scene has a mistake. While a local source of it cannot be opened, frames fail with
-/// `HAIRPIN_ERROR_SOURCE`.
+/// new scene has a mistake. A source that cannot be opened is left out until it can be: see
+/// `hairpin_engine_check_sources`.
 #[unsafe(no_mangle)]
 pub extern "C" fn hairpin_engine_set_scene(
     engine: Option<&hairpin_engine>,

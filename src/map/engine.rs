@@ -86,13 +86,13 @@ impl Engine {
         let on_route = self.route().map(|route| Overview::opening(route.track(), &viewport));
         let needs_data = on_route.is_none() && (own.center.is_none() || own.zoom.is_none());
         self.stalled_since = None;
-        while self.cache.feeds.is_any_due() {
+        while self.cache.feeds.is_any_due() || self.cache.feeds.have_news() {
             self.take_next()?;
         }
         while needs_data && !self.cache.feeds.are_settled() {
             self.wait()?;
         }
-        self.cache.feeds.check()?;
+        self.check_sources()?;
         let data = self.cache.feeds.infos().map(|info| info.opening_camera(&viewport));
         // Of a world map and a town, the town is what the scene is about.
         let closest =
@@ -117,8 +117,8 @@ impl Engine {
     /// no morphing or fading, and however many drapes that takes. Under a tight GPU cap, it returns
     /// early if frames in flight hold the memory that it needs.
     ///
-    /// It fails if a server stays out of reach for longer than the network's patience. The engine
-    /// goes on trying, and frames can still be drawn.
+    /// It fails if a local source cannot be opened, or a server stays out of reach for longer than
+    /// the network's patience. The engine goes on trying, and frames can still be drawn.
     pub fn load(&mut self, id: ViewId) -> Result<(), Error> {
         self.backend.as_ref().ok_or(NOT_ATTACHED)?;
         self.put_in_force(true)?;
@@ -139,6 +139,7 @@ impl Engine {
         self.put_in_force(true)?;
         self.stalled_since = None;
         while !self.update(id)? && !self.awaits_frames {
+            self.check_sources()?;
             if !self.cache.has_uploads() {
                 self.wait()?;
             }
@@ -155,9 +156,11 @@ impl Engine {
         self.evict();
     }
 
-    /// Why something that a view needs cannot be had just now, as when the network is gone.
+    /// Why something that a view needs cannot be had just now, as when the network or an archive
+    /// is gone.
     pub fn outage(&self) -> Option<SourceError> {
-        self.cache.longest_delay().map(|delay| delay.error)
+        let delay = || self.cache.longest_delay().map(|delay| delay.error);
+        self.cache.feeds.failure().cloned().or_else(delay)
     }
 
     /// The totals so far.
@@ -184,7 +187,7 @@ impl Engine {
             self.take(event);
         }
         self.markers.request(&self.pipeline);
-        self.cache.feeds.check()?;
+        self.cache.feeds.doubt();
         let Some(backend) = &mut self.backend else { return Ok(0) };
         let budget = self.settings.upload_bytes_per_frame;
         let has_route_news = self.cache.routes.has_uploads();
@@ -237,6 +240,10 @@ impl Engine {
         self.backend.iter_mut().for_each(|gpu| gpu.collect(None));
     }
 
+    fn check_sources(&self) -> Result<(), SourceError> {
+        self.cache.feeds.failure().cloned().map_or(Ok(()), Err)
+    }
+
     fn wait(&mut self) -> Result<(), Error> {
         if let Some(delay) = self.cache.longest_delay() {
             let since = *self.stalled_since.get_or_insert_with(Instant::now);
@@ -257,12 +264,21 @@ impl Engine {
         self.views.values_mut().for_each(|view| view.has_news = true);
         match event {
             Event::Delayed => {}
+            Event::Lost(what) => {
+                self.cache.counts.damaged += 1;
+                tracing::warn!("{what} was skipped: making it panicked");
+            }
             Event::Shaped(number, texts) => {
                 self.markers.shaped(number, texts);
                 self.touch();
             }
             Event::Routed(number, tiles) => self.cache.routes.finish(number, tiles),
-            Event::Opened(number, outcome) => self.cache.opened(number, outcome, &self.pipeline),
+            Event::Opened(number, outcome) => {
+                if self.cache.feeds.have_news() {
+                    self.touch();
+                }
+                self.cache.opened(number, outcome, &self.pipeline);
+            }
             Event::Finished(key @ TileKey { source, tile }, version, outcome, claim) => {
                 let problem = match &outcome {
                     Outcome::Damaged(cause) => Some(format!("is damaged and was skipped: {cause}")),

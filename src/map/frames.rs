@@ -49,6 +49,8 @@ impl Engine {
         let viewport = self.viewport(view)?;
         self.backend.as_mut().ok_or(NOT_ATTACHED)?.begin(frame, viewport.size_in_device_px())?;
         let uploaded_bytes = self.receive()?;
+        // Calls that block fail instead, and one message is enough.
+        self.cache.feeds.report();
         let drawn =
             if viewport.is_empty() { Ok(DrawCounts::default()) } else { self.draw(view, frame) };
         if drawn.is_err() {

@@ -38,6 +38,7 @@ impl Engine {
             || view.is_moving()
             || view.rig.is_moving(car)
             || car.zip(view.drawn_at).is_some_and(|(car, then)| car.is_moving(then))
+            || self.cache.feeds.have_news()
             || self.next.is_some() && !is_preparing
             || !self.has_everything(id)? && has_news();
         // A display's refreshes jitter, and one that came a moment too early would be missed.

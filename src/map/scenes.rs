@@ -17,8 +17,8 @@ impl Engine {
     /// Switches to another scene. If it has a mistake, the old one stays.
     ///
     /// Each view keeps its old picture, which still follows the camera, until the new one is ready.
-    /// Tiles that would be the same in both are not made again. A local source that cannot be
-    /// opened fails the next frames, unless only hidden renderers read it.
+    /// Tiles that would be the same in both are not made again. A source that cannot be opened
+    /// is left out until it can be, and meanwhile [`Engine::outage`] says why.
     pub fn set_scene(&mut self, scene: Scene) -> Result<(), Error> {
         self.take_scene(scene, Succession::Switch)
     }

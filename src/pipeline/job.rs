@@ -1,10 +1,13 @@
 //! What goes into the pipeline, what travels through it, and what comes out.
 
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 
 use tokio_util::sync::CancellationToken;
 
 use super::outbox::{Claim, Outbox};
+use super::panics::contain_reading;
+use super::supply::Fetched;
 use super::{RouteTiles, Supply};
 use crate::geo::TileId;
 use crate::source::{Delay, Pass, Priority, SourceError, TileSource, locked};
@@ -79,6 +82,8 @@ pub enum Event {
     Routed(u64, RouteTiles),
     /// Some [`Ticket::delay`] has changed.
     Delayed,
+    /// A panic has cost this, which is not a source's tile and is left blank.
+    Lost(&'static str),
 }
 
 /// Keeps a request alive, and holds its priority.
@@ -90,6 +95,8 @@ pub struct Ticket(pub(super) Arc<Stub>);
 pub(super) struct Stub {
     pub(super) priority: Priority,
     delay: Mutex<Option<Delay>>,
+    /// How many [`Event::Opened`] have been sent for it.
+    pub(super) openings: AtomicUsize,
     cancellation: CancellationToken,
 }
 
@@ -111,6 +118,11 @@ impl Ticket {
     /// Whether it has a [`Ticket::delay`].
     pub fn is_delayed(&self) -> bool {
         locked(&self.0.delay).is_some()
+    }
+
+    /// How many [`Event::Opened`] have been sent for it, whether or not they have been taken.
+    pub fn openings(&self) -> usize {
+        self.0.openings.load(Ordering::Acquire)
     }
 }
 
@@ -139,6 +151,15 @@ pub(super) struct Request {
     pub(super) key: TileKey,
     pub(super) supply: Supply,
     pub(super) stub: Arc<Stub>,
+}
+
+impl Request {
+    /// One attempt. `None` if the tile is absent.
+    pub(super) async fn fetch(&self) -> Result<Option<Fetched>, SourceError> {
+        let tile = self.key.tile;
+        contain_reading(|| format!("tile {tile}"), self.supply.fetch(tile, &self.stub.priority))
+            .await
+    }
 }
 
 /// An admitted request. Dropping it makes room for the next.

@@ -10,10 +10,11 @@
 //! therefore never finds a queue full, and no thread ever blocks on one.
 //!
 //! A request whose source fails for a passing reason stays with the scheduler, which tries again
-//! until the request is cancelled.
+//! until the request is cancelled. A panic costs the one tile, route or phrase that was being made.
 
 mod job;
 mod outbox;
+mod panics;
 mod phrases;
 mod queues;
 mod reading;
@@ -24,6 +25,7 @@ mod worker;
 
 use std::sync::Arc;
 use std::thread::JoinHandle;
+use std::time::Duration;
 
 use crossbeam::channel::{self, Receiver};
 use tokio::sync::mpsc;
@@ -44,6 +46,8 @@ use crate::text::Fonts;
 
 /// Enough that a worker always finds its next tile already fetched.
 const TILES_PER_WORKER: usize = 2;
+/// How long the end waits for a read that has begun. A failing disk may never answer.
+const LAST_READ: Duration = Duration::from_millis(250);
 
 /// The running threads. Dropping it cancels all work, and waits for the stages in progress.
 pub struct Pipeline {
@@ -72,7 +76,7 @@ impl Pipeline {
             .enable_time()
             .thread_name("hairpin-read")
             .max_blocking_threads(workers)
-            .thread_keep_alive(std::time::Duration::from_secs(24 * 3600))
+            .thread_keep_alive(Duration::from_secs(24 * 3600))
             .build()?;
 
         let mut threads = Vec::new();
@@ -82,12 +86,16 @@ impl Pipeline {
         }
         let scheduler =
             scheduler::Scheduler { queues, bell, report, room: Turnstile::new(capacity) };
-        threads.push(spawn("hairpin-io", move || runtime.block_on(scheduler.run(backlog)))?);
+        threads.push(spawn("hairpin-io", move || {
+            runtime.block_on(scheduler.run(backlog));
+            runtime.shutdown_timeout(LAST_READ);
+        })?);
         Ok(Self { requests: Some(requests), unsent: Vec::new(), events, waker, threads })
     }
 
     /// Has a source opened. An [`Event::Opened`] with this number follows, unless the ticket is
-    /// dropped.
+    /// dropped. While it is kept, more follow: when a local source that failed has been tried again
+    /// with another outcome, and when an archive has been replaced.
     pub fn open(&self, number: u64, source: Source, network: Network) -> Ticket {
         let ticket = Ticket::new(0.0);
         self.send(Order::Open(number, source.into(), network, ticket.0.clone()));
@@ -149,6 +157,8 @@ impl Pipeline {
 
 impl Drop for Pipeline {
     fn drop(&mut self) {
+        // A read that outlasts the pipeline must not call the host.
+        self.waker.set(|| {});
         self.requests = None;
         for thread in self.threads.drain(..) {
             _ = thread.join();

@@ -7,6 +7,7 @@ use crossbeam::channel::Sender;
 use tokio::sync::watch;
 
 use super::Event;
+use super::panics::contain;
 use crate::source::locked;
 
 type Callback = Box<dyn Fn() + Send + Sync>;
@@ -21,9 +22,9 @@ impl Waker {
         *locked(&self.0) = Some(Box::new(callback));
     }
 
-    /// Calls it, if there is one.
+    /// Calls it, if there is one. If it panics, the calling thread carries on.
     pub fn wake(&self) {
-        locked(&self.0).iter().for_each(|callback| callback());
+        locked(&self.0).iter().for_each(|callback| _ = contain(callback));
     }
 }
 
@@ -57,6 +58,15 @@ impl Outbox {
         if self.events.send(event).is_ok() {
             self.waker.wake();
         }
+    }
+
+    /// `None` if the work panics, and then an [`Event::Lost`] says what it was to make.
+    pub(super) fn contain<T>(&self, what: &'static str, work: impl FnOnce() -> T) -> Option<T> {
+        let made = contain(work);
+        if made.is_none() {
+            self.send(Event::Lost(what));
+        }
+        made
     }
 
     pub(super) fn is_empty(&self) -> bool {

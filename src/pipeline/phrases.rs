@@ -1,9 +1,9 @@
 //! Shapes words that belong to no tile.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use super::job::Stub;
+use super::outbox::Outbox;
 use crate::text::{Fonts, Paragraph, Run, Shaper, Text};
 
 /// Words in one font, to be set in lines of a label's usual width.
@@ -30,10 +30,16 @@ impl Phrase {
 }
 
 /// A text for each phrase, unless the request is cancelled. This may read font files.
-pub(super) fn shape(phrases: &[Arc<Phrase>], fonts: &Fonts, stub: &Stub) -> Vec<Option<Arc<Text>>> {
+pub(super) fn shape(
+    phrases: &[Arc<Phrase>],
+    fonts: &Fonts,
+    stub: &Stub,
+    report: &Outbox,
+) -> Vec<Option<Arc<Text>>> {
     let mut shaper = Shaper::default();
     let shape = |phrase: &Arc<Phrase>| {
-        catch_unwind(AssertUnwindSafe(|| phrase.shape(fonts, &mut shaper))).unwrap_or_else(|_| {
+        let text = report.contain("a marker's words", || phrase.shape(fonts, &mut shaper));
+        text.unwrap_or_else(|| {
             shaper = Shaper::default();
             None
         })

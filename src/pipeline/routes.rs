@@ -1,9 +1,9 @@
 //! Makes the tiles of a route, which come from no source.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use super::job::Stub;
+use super::outbox::Outbox;
 use crate::geo::TileId;
 use crate::scene::Route;
 use crate::stage::{RouteIndex, RouteTile};
@@ -25,13 +25,24 @@ pub struct RouteTiles {
 }
 
 /// All the tiles, unless the request is cancelled.
-pub(super) fn make(source: RouteSource, tiles: Vec<TileId>, stub: &Stub) -> RouteTiles {
-    let _span = tracing::debug_span!("route tiles").entered();
+pub(super) fn make(
+    source: RouteSource,
+    tiles: Vec<TileId>,
+    stub: &Stub,
+    report: &Outbox,
+) -> RouteTiles {
+    let span = || tracing::debug_span!("route tiles");
     let index = match source {
         RouteSource::Index(index) => index,
-        RouteSource::New(route, before) => RouteIndex::new(&route, before.as_deref()).into(),
+        RouteSource::New(route, before) => {
+            let arrange = || span().in_scope(|| RouteIndex::new(&route, before.as_deref()));
+            report.contain("the route", arrange).unwrap_or_default().into()
+        }
     };
-    let make = |id| (id, catch_unwind(AssertUnwindSafe(|| index.tile(id))).unwrap_or_default());
+    let make = |id| {
+        let tile = report.contain("a tile of the route", || span().in_scope(|| index.tile(id)));
+        (id, tile.unwrap_or_default())
+    };
     let tiles = tiles.into_iter().take_while(|_| !stub.is_cancelled()).map(make).collect();
     RouteTiles { index, tiles }
 }

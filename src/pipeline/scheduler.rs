@@ -4,6 +4,8 @@
 //! whenever there is room.
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
+use std::time::{Duration, Instant};
 
 use crossbeam::channel::Sender;
 use tokio::sync::mpsc;
@@ -11,6 +13,7 @@ use tracing::Instrument;
 
 use super::job::{Event, Job, Outcome, Request, Stub};
 use super::outbox::Outbox;
+use super::panics::contain_reading;
 use super::phrases::{self, Phrase};
 use super::queues::{Queues, Step};
 use super::routes::{self, RouteSource};
@@ -19,6 +22,9 @@ use crate::geo::TileId;
 use crate::scene::Source;
 use crate::source::{Network, SourceError, TileSource, Turnstile, persevere};
 use crate::text::Fonts;
+
+/// The least and the most time between attempts to open a local source.
+const REOPEN_AFTER: [Duration; 2] = [Duration::from_millis(500), Duration::from_secs(8)];
 
 pub(super) enum Order {
     Open(u64, Box<Source>, Network, Arc<Stub>),
@@ -48,21 +54,21 @@ impl Scheduler {
                     stub.spawn(scheduler.clone().open(number, source, network, stub.clone()));
                 }
                 Order::Fetch(request, reply) => {
-                    let Request { key, supply, stub } = *request;
-                    stub.clone().spawn(async move {
-                        _ = reply.send(supply.fetch(key.tile, &stub.priority).await);
-                    });
+                    let stub = request.stub.clone();
+                    stub.spawn(async move { _ = reply.send(request.fetch().await) });
                 }
                 Order::Shape(number, phrases, fonts, stub) => {
                     let report = scheduler.report.clone();
                     tokio::task::spawn_blocking(move || {
-                        report.send(Event::Shaped(number, phrases::shape(&phrases, &fonts, &stub)));
+                        let texts = phrases::shape(&phrases, &fonts, &stub, &report);
+                        report.send(Event::Shaped(number, texts));
                     });
                 }
                 Order::Route(number, source, tiles, stub) => {
                     let report = scheduler.report.clone();
                     tokio::task::spawn_blocking(move || {
-                        report.send(Event::Routed(number, routes::make(source, tiles, &stub)))
+                        let tiles = routes::make(source, tiles, &stub, &report);
+                        report.send(Event::Routed(number, tiles));
                     });
                 }
                 Order::Load(requests) => {
@@ -82,6 +88,7 @@ impl Scheduler {
         }
     }
 
+    /// Opens a source, and again whenever that may give something new.
     async fn open(
         self: Arc<Self>,
         number: u64,
@@ -89,17 +96,43 @@ impl Scheduler {
         network: Network,
         stub: Arc<Stub>,
     ) {
-        let outcome = self.persevere(&stub, || TileSource::open(&source, &network)).await;
-        self.report.send(Event::Opened(number, outcome));
+        let attempt = || contain_reading(|| source.place(), TileSource::open(&source, &network));
+        let mut last_failure = None;
+        loop {
+            let start = Instant::now();
+            let outcome = self.persevere(&stub, attempt).await;
+            let file = outcome.as_ref().ok().and_then(|opened| opened.file.clone());
+            let failure = outcome.as_ref().err().map(SourceError::to_string);
+            if failure.is_none() || failure != last_failure {
+                stub.openings.fetch_add(1, Ordering::Release);
+                self.report.send(Event::Opened(number, outcome));
+            }
+            last_failure = failure;
+            if let Some(file) = file {
+                file.replaced().await;
+            } else if last_failure.is_some() && source.addresses().next().is_some() {
+                // A large file with a mistake at its end must not keep a core busy.
+                let [least, most] = REOPEN_AFTER;
+                tokio::time::sleep((10 * start.elapsed()).clamp(least, most)).await;
+            } else {
+                return;
+            }
+        }
     }
 
     /// A local tile is read when there is room for it. Any other takes its room once it has come,
-    /// so that a slow server holds up nothing else.
+    /// and none keeps it between attempts, so that a source in trouble holds up no other.
     async fn load(self: Arc<Self>, request: Request) {
-        let Request { key, supply, stub } = &request;
+        let Request { supply, stub, .. } = &request;
         let enter = || self.room.enter(&stub.priority);
-        let early = if supply.source.is_remote() { None } else { Some(enter().await) };
-        let fetched = self.persevere(stub, || supply.fetch(key.tile, &stub.priority)).await;
+        let attempt = || async {
+            let early = if supply.source.is_remote() { None } else { Some(enter().await) };
+            Ok((request.fetch().await?, early))
+        };
+        let (fetched, early) = match self.persevere(stub, attempt).await {
+            Ok((fetched, early)) => (Ok(fetched), early),
+            Err(error) => (Err(error), None),
+        };
         let _room = if let Some(room) = early { room } else { enter().await };
         self.report.has_room().await;
         let job = Job { request, report: self.report.clone(), _room };

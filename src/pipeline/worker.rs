@@ -1,13 +1,13 @@
 //! A worker: owns one of each stage, and serves all the queues.
 
 use std::ops::ControlFlow::{self, Break, Continue};
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::time::Duration;
 
 use crossbeam::channel::Receiver;
 
 use super::job::{Outcome, Request};
+use super::panics::contain;
 use super::queues::{Queues, Step};
 use super::supply::{Fetched, Neighbour, Supply, Work};
 use crate::geo::TileId;
@@ -47,11 +47,11 @@ pub(super) fn run(queues: &Queues, bell: &Receiver<()>) {
                 continue;
             }
 
-            match catch_unwind(AssertUnwindSafe(|| stages.advance(step, &job.request))) {
-                Ok(Ok(Continue(step))) => queues.push(job, step),
-                Ok(Ok(Break(outcome))) => job.finish(outcome),
-                Ok(Err(error)) => job.finish(Outcome::Damaged(error.to_string())),
-                Err(_) => {
+            match contain(|| stages.advance(step, &job.request)) {
+                Some(Ok(Continue(step))) => queues.push(job, step),
+                Some(Ok(Break(outcome))) => job.finish(outcome),
+                Some(Err(error)) => job.finish(Outcome::Damaged(error.to_string())),
+                None => {
                     stages = Stages::default();
                     job.finish(Outcome::Damaged("a stage panicked on it".into()));
                 }
@@ -73,7 +73,7 @@ pub(super) fn select(fetched: Fetched, request: &Request) -> Option<(Decoded, Ve
             };
         }
     };
-    catch_unwind(AssertUnwindSafe(run)).ok()?
+    contain(run)?
 }
 
 type Next = ControlFlow<Outcome, Step>;

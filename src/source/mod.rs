@@ -5,6 +5,7 @@
 //! Inflating them is the decode stage's work. Everything here is `async` and runs on tokio, with
 //! the blocking calls on its blocking threads. Each call is one attempt: [`persevere`] repeats it.
 
+mod archive_file;
 mod attribution;
 mod compression;
 pub(crate) mod demo;
@@ -33,6 +34,7 @@ use serde_json::Value as Json;
 use tokio_util::task::AbortOnDropHandle;
 
 pub use self::geojson::{Feature, FeatureSet};
+pub use archive_file::ArchiveFile;
 pub use compression::{Compression, InflateError, MAX_TILE_BYTES};
 pub use error::{Delay, SourceError, persevere, with_patience};
 pub use info::{Content, SourceInfo};
@@ -70,6 +72,8 @@ pub struct TileSource {
     store: Store,
     network: Network,
     tilejson: Option<Arc<Json>>,
+    /// Its file, if it is a local archive.
+    pub file: Option<Arc<ArchiveFile>>,
     /// What the source says about itself, with its levels narrowed to the scene's.
     pub info: SourceInfo,
 }
@@ -91,6 +95,14 @@ impl TileSource {
 
     /// One attempt at a tile.
     pub async fn fetch(&self, tile: TileId, priority: &Priority) -> Stored {
+        let stored = self.read(tile, priority).await;
+        if let Some(file) = &self.file {
+            file.check().await?;
+        }
+        stored
+    }
+
+    async fn read(&self, tile: TileId, priority: &Priority) -> Stored {
         let shared = match &self.store {
             Store::Local(container) => {
                 let container = container.clone();

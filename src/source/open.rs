@@ -12,8 +12,8 @@ use super::pmtiles::PmTiles;
 use super::provided::Provided;
 use super::template::Templates;
 use super::{
-    Container, Content, FeatureSet, Network, SourceError, SourceInfo, Store, TileSource, blocking,
-    documents, tilejson, with_patience,
+    ArchiveFile, Container, Content, FeatureSet, Network, SourceError, SourceInfo, Store,
+    TileSource, blocking, documents, tilejson, with_patience,
 };
 use crate::scene::{Address, Archive, Document, Source, SourceKind};
 
@@ -52,6 +52,7 @@ impl TileSource {
         let (link, mut tilejson) = (Link::new(network, Some(source))?, None);
         let is_elevation = source.kind == SourceKind::Elevation;
         let role = if is_elevation { Role::Elevation } else { Role::Tile };
+        let file = ArchiveFile::of(source).await;
         let (store, info) = match (&source.provider, &source.url, Templates::of(source)) {
             (Some(provider), ..) => {
                 let store = Provided::new(provider.clone(), network.clone(), is_elevation);
@@ -86,7 +87,7 @@ impl TileSource {
             }
             _ => return Err(unknown_kind(source)),
         };
-        Ok(Self { store, network: network.clone(), tilejson, info })
+        Ok(Self { store, network: network.clone(), tilejson, file, info })
     }
 }
 

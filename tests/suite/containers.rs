@@ -14,7 +14,7 @@ use crate::support::world::{self, Folder};
 
 const VIEWPORT: Viewport = Viewport::new(400, 300);
 
-fn write_mbtiles(path: &std::path::Path, tiles: &[(TileId, Vec<u8>)]) {
+pub fn write_mbtiles(path: &std::path::Path, tiles: &[(TileId, Vec<u8>)]) {
     let archive = rusqlite::Connection::open(path).unwrap();
     archive
         .execute_batch("CREATE TABLE tiles (zoom_level, tile_column, tile_row, tile_data)")

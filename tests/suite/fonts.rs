@@ -16,7 +16,7 @@ use crate::support::text::{ONE_LINE, Setter};
 use crate::support::world::HOME;
 
 /// The lines that are logged while a function runs.
-fn warnings(run: impl FnOnce()) -> Vec<String> {
+pub fn warnings(run: impl FnOnce()) -> Vec<String> {
     let log = tempfile::NamedTempFile::new().unwrap();
     let subscriber = tracing_subscriber::fmt().with_writer(log.reopen().unwrap()).finish();
     // With only one subscriber, `tracing` lets a test on another thread turn a message off for all.

@@ -1,6 +1,7 @@
 //! Tests through the library's and the command's outer faces. They share one binary, which saves
 //! a link for each. Those marked `ignore` need the data that `HAIRPIN_TEST_DATA` points at.
 
+mod archive_faults;
 mod attribution;
 mod buildings;
 mod c_api;

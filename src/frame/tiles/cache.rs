@@ -40,7 +40,8 @@ pub struct TileCounts {
     pub empty: u64,
     /// Tiles that their source does not have. Their parent is drawn instead, if the source says so.
     pub absent: u64,
-    /// Tiles that cannot be read. Each gives a warning, and its parent is drawn instead.
+    /// Tiles that cannot be read. Each gives a warning, and its parent is drawn instead. Whatever
+    /// else a panic on one of the engine's threads has cost counts here too.
     pub damaged: u64,
     /// Requests that were dropped because the tile left the view first.
     pub cancelled: u64,

@@ -87,7 +87,7 @@ pub(in crate::frame) struct Demand<'a> {
 
 impl<'a> Demand<'a> {
     pub(in crate::frame) fn new(cache: &'a Cache) -> Self {
-        let readiness = match cache.feeds.are_settled() {
+        let readiness = match cache.feeds.are_settled() && cache.feeds.failure().is_none() {
             true => Readiness::Whole,
             false if cache.feeds.is_any_due() => Readiness::Waiting,
             false => Readiness::Stalled,

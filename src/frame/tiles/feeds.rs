@@ -1,7 +1,8 @@
 //! Keeps the open sources in step with the scene.
 //!
 //! A source that changes is opened again in the background. Until then, and until each of its
-//! tiles has been made anew, the old ones stay on screen.
+//! tiles has been made anew, the old ones stay on screen. So it is with an archive that is replaced.
+//! A local source that cannot be opened is tried again for as long as the scene has it.
 
 use foldhash::HashMap;
 
@@ -10,11 +11,22 @@ use crate::pipeline::{Pipeline, SourceId, Supply, Ticket};
 use crate::scene::Source;
 use crate::source::{Delay, Network, SourceError, SourceInfo, TileSource};
 
+/// A request to open a source. It brings a new outcome whenever there is one.
+struct Opening {
+    number: u64,
+    source: Source,
+    ticket: Ticket,
+    /// How many of its outcomes have been taken.
+    outcomes: usize,
+    /// Whether there has been a warning since it last went well.
+    is_reported: bool,
+}
+
 struct State {
     wanted: Feed,
     /// One at a time, so that changes that come faster than a source opens do not pile up.
-    opening: Option<(u64, Source, Ticket)>,
-    opened: Option<(Source, Result<TileSource, SourceError>)>,
+    opening: Option<Opening>,
+    opened: Option<(Opening, Result<TileSource, SourceError>)>,
     supply: Option<(Supply, SourceInfo)>,
 }
 
@@ -23,7 +35,7 @@ impl State {
     fn outcome(&self) -> Option<&Result<TileSource, SourceError>> {
         self.opened
             .as_ref()
-            .filter(|(source, _)| *source == self.wanted.source)
+            .filter(|(opening, _)| opening.source == self.wanted.source)
             .map(|(_, outcome)| outcome)
     }
 }
@@ -71,10 +83,18 @@ impl Feeds {
         outcome: Result<TileSource, SourceError>,
         pipeline: &Pipeline,
     ) {
-        let is_it =
-            |state: &&mut State| state.opening.as_ref().is_some_and(|opening| opening.0 == number);
-        let Some(state) = self.states.values_mut().find(is_it) else { return };
-        state.opened = state.opening.take().map(|(_, source, _)| (source, outcome));
+        let take = |state: &mut State| {
+            let again = state.opened.take_if(|(opening, _)| opening.number == number);
+            again.map(|(it, _)| it).or_else(|| state.opening.take_if(|it| it.number == number))
+        };
+        let mut states = self.states.values_mut();
+        let Some((mut opening, state)) = states.find_map(|state| Some((take(state)?, state)))
+        else {
+            return;
+        };
+        opening.outcomes += 1;
+        opening.is_reported &= outcome.is_err();
+        state.opened = Some((opening, outcome));
         let id = state.wanted.id;
         self.advance(id, true, pipeline);
     }
@@ -93,25 +113,48 @@ impl Feeds {
             state.supply = Some((supply, info));
         }
         // A server may never answer, so nothing waits for one that is no longer wanted.
-        state
-            .opening
-            .take_if(|(_, source, _)| source.is_remote() && *source != state.wanted.source);
+        state.opening.take_if(|it| it.source.is_remote() && it.source != state.wanted.source);
         if state.outcome().is_none() && state.opening.is_none() {
-            let source = &state.wanted.source;
-            let ticket = pipeline.open(self.count, source.clone(), self.network.clone());
-            state.opening = Some((self.count, source.clone(), ticket));
+            let (number, source) = (self.count, state.wanted.source.clone());
+            let ticket = pipeline.open(number, source.clone(), self.network.clone());
+            state.opening =
+                Some(Opening { number, source, ticket, outcomes: 0, is_reported: false });
+        }
+    }
+
+    /// Has another thread look whether an archive has been replaced.
+    pub fn doubt(&self) {
+        let sources = self.needed().filter_map(|state| state.outcome()?.as_ref().ok());
+        sources.filter_map(|source| source.file.as_ref()).for_each(|file| file.doubt());
+    }
+
+    /// Whether a source has been opened again by itself, and the pipeline still holds the news.
+    pub fn have_news(&self) -> bool {
+        let mut opened = self.needed().filter_map(|state| state.opened.as_ref());
+        opened.any(|(opening, _)| opening.ticket.openings() > opening.outcomes)
+    }
+
+    /// Warns of each needed source that cannot be opened, once until it has been.
+    pub fn report(&mut self) {
+        for State { wanted, opened, .. } in self.states.values_mut() {
+            if let Some((opening, Err(error))) = opened
+                && wanted.is_needed
+                && !std::mem::replace(&mut opening.is_reported, true)
+            {
+                tracing::warn!("source `{}` cannot be opened: {error}", wanted.name);
+            }
         }
     }
 
     /// Why needed sources that may yet open have not.
     pub(super) fn delays(&self) -> impl Iterator<Item = Delay> {
-        self.needed().filter_map(|state| state.opening.as_ref()?.2.delay())
+        self.needed().filter_map(|state| state.opening.as_ref()?.ticket.delay())
     }
 
     /// Whether a source is being opened, and has not failed so far.
     pub(super) fn is_due(&self, id: SourceId) -> bool {
         let opening = self.states.get(&id).and_then(|state| state.opening.as_ref());
-        opening.is_some_and(|(.., ticket)| !ticket.is_delayed())
+        opening.is_some_and(|opening| !opening.ticket.is_delayed())
     }
 
     /// Whether any needed source is being opened, and has not failed so far.
@@ -124,11 +167,9 @@ impl Feeds {
         self.needed().all(|state| state.opening.is_none())
     }
 
-    /// Fails with the first needed source that cannot be opened.
-    pub fn check(&self) -> Result<(), SourceError> {
-        self.needed()
-            .find_map(|state| state.outcome()?.as_ref().err())
-            .map_or(Ok(()), |error| Err(error.clone()))
+    /// Why the first needed source that cannot be opened cannot.
+    pub fn failure(&self) -> Option<&SourceError> {
+        self.needed().find_map(|state| state.outcome()?.as_ref().err())
     }
 
     /// What the needed sources that are open say about themselves, in the scene's order.

@@ -74,7 +74,7 @@ impl Segment {
 }
 
 /// A route, arranged so that a tile of it costs about what that tile shows.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct RouteIndex {
     /// The alternatives, and then the route itself.
     outlines: Vec<(RouteLayer, Arc<Outline>)>,

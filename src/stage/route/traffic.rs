@@ -6,7 +6,7 @@ use super::Point;
 use crate::scene::TrafficSpan;
 
 /// The metres at which the traffic changes, in rising order, and what it is from there on.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(super) struct Traffic(Vec<(f64, u8)>);
 
 impl Traffic {
