@@ -61,7 +61,7 @@ impl Outline {
     /// `None` if the outline is too large or too intricate to be a glyph.
     pub(super) fn into_edges(mut self) -> Option<Edges> {
         self.close();
-        let contours = Some(self.segments).filter(|_| !self.is_excessive)?;
+        let contours = (!self.is_excessive).then_some(self.segments)?;
         let (mut visible, mut near, mut cuts) = (Vec::new(), Vec::new(), Vec::new());
         let boxes: Vec<_> = contours.iter().map(|it| Rect::around(&[it.from, it.to])).collect();
         let mut pieces = 0;

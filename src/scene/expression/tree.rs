@@ -237,9 +237,9 @@ impl Expr {
             Op::Any => first(values(), |value| value.truth().is_ok_and(|it| it))?.is_some().into(),
             Op::Compare(comparison) => comparison.holds(&*arg(0)?, &*arg(1)?)?.into(),
             Op::Case => {
-                for branch in args.chunks_exact(2) {
-                    if branch[0].evaluate(input)?.truth()? {
-                        return branch[1].evaluate(input);
+                for [condition, output] in args.as_chunks().0 {
+                    if condition.evaluate(input)?.truth()? {
+                        return output.evaluate(input);
                     }
                 }
                 return arg(args.len() - 1);
@@ -278,7 +278,7 @@ impl Expr {
                 .unwrap_or(Err(Failure::WRONG_TYPE))?,
             Op::Concat => join(values(), "")?,
             Op::List => list(values())?,
-            Op::Format => Formatted::collect(args.chunks_exact(5).map(|section| {
+            Op::Format => Formatted::collect(args.as_chunks::<5>().0.iter().map(|section| {
                 let content = section[0].evaluate(input)?;
                 with_values(&section[1..], input, |options| Ok(Section::new(&content, options)))
             }))?,

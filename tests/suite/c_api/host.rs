@@ -63,7 +63,8 @@ pub fn found<T: Default>(
     ask: impl FnOnce(Option<&mut T>, Option<&mut bool>) -> hairpin_status,
 ) -> Option<T> {
     let mut is_found = false;
-    Some(given(|out| ask(out, Some(&mut is_found)))).filter(|_| is_found)
+    let value = given(|out| ask(out, Some(&mut is_found)));
+    is_found.then_some(value)
 }
 
 pub fn defaults<T>(init: unsafe extern "C" fn(*mut T, usize) -> hairpin_status) -> T {

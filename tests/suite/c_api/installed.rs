@@ -1,5 +1,6 @@
 //! The library as `tools/install` leaves it, with `examples/c` built against it. This needs g++,
-//! CMake, pkg-config and Vulkan's headers, which `.ci/run` installs.
+//! CMake, pkg-config and Vulkan's headers, which `.ci/run` installs, and `cargo build --lib --tests`
+//! first, which puts the libraries beside the command.
 
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -14,8 +15,7 @@ const CENTER: LonLat = LonLat::new(-30.046, 45.970);
 
 /// Runs a script in a folder whose `usr` is the prefix, and returns all that it printed.
 fn run(folder: &Path, script: &str) -> String {
-    // Cargo leaves the libraries beside the tests.
-    let built = std::env::current_exe().unwrap().with_file_name("");
+    let built = Path::new(env!("CARGO_BIN_EXE_hairpin")).with_file_name("");
     let output = Command::new("bash")
         .args(["-euo", "pipefail", "-c", &format!("exec 2>&1; {script}")])
         .current_dir(folder)

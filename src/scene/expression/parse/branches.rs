@@ -77,9 +77,9 @@ impl<'a> Parser<'a> {
         call.takes(1.., "at least one argument")?;
         let (mut branches, mut op) = (Branches::new(call.expected), Op::Coalesce);
         let mut is_mixed = false;
-        for index in 1..=call.last() {
+        for (index, item) in call.items.iter().enumerate().skip(1) {
             let at = |error: ExpressionError| error.at(index);
-            let parsed = self.parse_unchecked(&call.items[index], branches.result()).map_err(at)?;
+            let parsed = self.parse_unchecked(item, branches.result()).map_err(at)?;
             is_mixed |= adapter(parsed.1, branches.result()).map_err(at)?.is_some();
             if parsed.1 == Type::Image {
                 op = Op::FirstImage;
