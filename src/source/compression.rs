@@ -23,6 +23,8 @@ pub enum Compression {
     None,
     /// RFC 1952.
     Gzip,
+    /// RFC 1950, which early MBTiles archives have.
+    Zlib,
     /// RFC 7932.
     Brotli,
     /// RFC 8878.
@@ -31,10 +33,12 @@ pub enum Compression {
 
 impl Compression {
     /// The compression of a tile. Folders and MBTiles do not state it, and archives misstate it,
-    /// so signatures come first. Only brotli has none.
+    /// so signatures come first. Only brotli has none, and may start like any other.
     pub fn of_tile(bytes: &[u8], stated: Option<Self>) -> Self {
         match bytes {
-            [0x1f, 0x8b, ..] => Self::Gzip,
+            [_, ..] if stated == Some(Self::Brotli) => Self::Brotli,
+            [0x1f, 0x8b, 8, ..] => Self::Gzip,
+            [0x78, 0x01 | 0x5e | 0x9c | 0xda, ..] => Self::Zlib,
             [0x28, 0xb5, 0x2f, 0xfd, ..] => Self::Zstd,
             // Nothing, a vector tile's first layer, PNG, WebP and JPEG.
             [] | [0x1a, ..] | [0x89, b'P', ..] | [b'R', b'I', b'F', ..] | [0xff, 0xd8, ..] => {
@@ -62,7 +66,8 @@ impl Compression {
         let damaged = |cause| InflateError::Damaged(self, cause);
         let mut reader: Box<dyn Read> = match self {
             Self::None => return Ok(stored),
-            Self::Gzip => Box::new(flate2::bufread::GzDecoder::new(stored)),
+            Self::Gzip => Box::new(flate2::bufread::MultiGzDecoder::new(stored)),
+            Self::Zlib => Box::new(flate2::bufread::ZlibDecoder::new(stored)),
             Self::Brotli => Box::new(brotli_decompressor::Decompressor::new(stored, 1 << 15)),
             Self::Zstd => Box::new(zstd::Decoder::with_buffer(stored).map_err(damaged)?),
         };
@@ -90,6 +95,7 @@ impl std::fmt::Display for Compression {
         f.write_str(match self {
             Self::None => "none",
             Self::Gzip => "gzip",
+            Self::Zlib => "zlib",
             Self::Brotli => "brotli",
             Self::Zstd => "zstd",
         })

@@ -18,10 +18,10 @@ pub enum Content {
 }
 
 impl Content {
-    /// The kind that a file extension or an MBTiles `format` stands for.
+    /// The kind that a file extension or an MBTiles `format`, which may be a media type, stands for.
     pub(super) fn from_format(format: &str) -> Option<Self> {
-        match format.to_lowercase().as_str() {
-            "pbf" | "mvt" => Some(Self::Vector),
+        match format.to_lowercase().trim_start_matches("image/") {
+            "pbf" | "mvt" | "application/vnd.mapbox-vector-tile" => Some(Self::Vector),
             "png" | "webp" | "jpg" | "jpeg" => Some(Self::Images),
             _ => None,
         }

@@ -34,15 +34,21 @@ impl MbTiles {
 
 fn metadata(connection: &Connection, name: &str) -> Option<String> {
     connection
-        .query_row("SELECT value FROM metadata WHERE name = ?1", [name], |row| row.get(0))
+        .query_row("SELECT CAST(value AS TEXT) FROM metadata WHERE name = ?1", [name], |row| {
+            row.get(0)
+        })
         .ok()
 }
 
 /// The levels come from the tiles themselves, because metadata is often thin or out of date.
 fn read_info(connection: &Connection) -> rusqlite::Result<SourceInfo> {
     let level = |end| {
-        let query = format!("SELECT zoom_level FROM tiles ORDER BY zoom_level {end} LIMIT 1");
-        connection.query_row(&query, [], |row| row.get(0)).optional().map(Option::unwrap_or_default)
+        let query = format!(
+            "SELECT zoom_level FROM tiles WHERE zoom_level BETWEEN 0 AND ?1 \
+             ORDER BY zoom_level {end} LIMIT 1"
+        );
+        let level = connection.query_row(&query, [TileId::MAX_ZOOM], |row| row.get(0));
+        level.optional().map(Option::unwrap_or_default)
     };
     let mut info = SourceInfo::with_zooms(level("ASC")?, level("DESC")?);
 
@@ -79,7 +85,7 @@ impl Container for MbTiles {
 
     fn read(&self, tile: TileId) -> Result<Option<Vec<u8>>, SourceError> {
         let TileId { z, x, y } = tile.flipped();
-        let query = "SELECT tile_data FROM tiles \
+        let query = "SELECT CAST(tile_data AS BLOB) FROM tiles \
                      WHERE zoom_level = ?1 AND tile_column = ?2 AND tile_row = ?3";
         // A tile whose data is NULL exists, and is empty.
         let data = |row: &rusqlite::Row| row.get(0).map(Option::unwrap_or_default);

@@ -21,8 +21,16 @@ pub struct LayerWriter {
 
 impl LayerWriter {
     /// Adds a part to the feature that is being built. Outer rings run clockwise, and holes follow
-    /// their ring and run the other way. A part too short for its kind is left out.
+    /// their ring and run the other way. The format forbids steps of no length, so those are
+    /// left out, and so is a part that is then too short for its kind.
     pub fn push_part(&mut self, kind: GeometryKind, points: &[IVec2]) {
+        let mut points = points.to_vec();
+        if kind != GeometryKind::Points {
+            points.dedup();
+        }
+        if kind == GeometryKind::Rings && points.first() == points.last() {
+            points.pop();
+        }
         if points.len() < kind as usize {
             return;
         }
@@ -51,9 +59,9 @@ impl LayerWriter {
         }
         let mut tags = Vec::new();
         for (key, value) in properties {
+            let Some(value) = encode(value) else { continue };
             let key = intern(&mut self.keys, key.as_bytes(), mvt::LAYER_KEY, &mut self.fields);
-            let value =
-                intern(&mut self.values, &encode(value), mvt::LAYER_VALUE, &mut self.fields);
+            let value = intern(&mut self.values, &value, mvt::LAYER_VALUE, &mut self.fields);
             put_varint(&mut tags, key);
             put_varint(&mut tags, value);
         }
@@ -72,8 +80,8 @@ impl LayerWriter {
             return;
         }
         let mut layer = Vec::new();
-        put_bytes(&mut layer, mvt::LAYER_NAME, name.as_bytes());
         put_integer(&mut layer, mvt::LAYER_VERSION, 2);
+        put_bytes(&mut layer, mvt::LAYER_NAME, name.as_bytes());
         put_integer(&mut layer, mvt::LAYER_EXTENT, extent.into());
         layer.extend(self.fields);
         put_bytes(tile, mvt::TILE_LAYER, &layer);
@@ -90,14 +98,14 @@ fn intern(known: &mut HashMap<Vec<u8>, u64>, bytes: &[u8], field: u64, layer: &m
     })
 }
 
-fn encode(value: &Value) -> Vec<u8> {
+/// `None` if the format has no such type.
+fn encode(value: &Value) -> Option<Vec<u8>> {
     let mut bytes = Vec::new();
     match value {
         Value::String(text) => put_bytes(&mut bytes, 1, text.as_bytes()),
         Value::Number(number) => bytes.extend([3 << 3 | 1].into_iter().chain(number.to_le_bytes())),
         Value::Bool(truth) => put_integer(&mut bytes, 7, (*truth).into()),
-        // The format has nothing else, and a value with nothing in it reads as absent.
-        _ => {}
+        _ => return None,
     }
-    bytes
+    Some(bytes)
 }

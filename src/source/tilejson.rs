@@ -1,6 +1,6 @@
 //! TileJSON: a document that names a source's templates, levels and bounds.
 
-use serde_json::Value as Json;
+use serde_json::{Map, Value as Json};
 
 use super::SourceError;
 use crate::geo::LonLat;
@@ -14,8 +14,11 @@ pub(super) fn read(
     source: &Source,
 ) -> Result<(Source, Json), SourceError> {
     let fail = |cause| SourceError::new(address, format!("not valid TileJSON: {cause}"));
-    let json: Json =
+    let mut json: Json =
         serde_json::from_slice(without_bom(bytes)).map_err(|error| fail(error.to_string()))?;
+    if let Some(keys) = json.as_object_mut() {
+        drop_invalid(keys, address);
+    }
     let stated = Source::from_tilejson(source.kind, &json, address);
     let stated = stated.map_err(|error| fail(error.to_string()))?;
     let merged = Source {
@@ -29,6 +32,33 @@ pub(super) fn read(
         ..source.clone()
     };
     Ok((merged.with_default_levels(), json))
+}
+
+/// The specification has invalid values of optional keys count as absent.
+fn drop_invalid(keys: &mut Map<String, Json>, address: &Address) {
+    let level =
+        |json: &Json| json.as_f64().filter(|z| z.fract() == 0.0 && (0.0..=30.0).contains(z));
+    let [min, max] = ["minzoom", "maxzoom"].map(|key| keys.get(key).and_then(level));
+    let are_in_order = min.zip(max).is_none_or(|(min, max)| min <= max);
+    keys.retain(|key, value| {
+        let numbers = || value.as_array()?.iter().map(Json::as_f64).collect::<Option<Vec<_>>>();
+        let is_valid = match &**key {
+            _ if value.is_null() => true,
+            "minzoom" | "maxzoom" => level(value).is_some() && are_in_order,
+            "bounds" => numbers().is_some_and(|sides| sides.len() == 4),
+            "center" => matches!(numbers().as_deref(), Some([-180.0..=180.0, -90.0..=90.0, ..])),
+            "scheme" => value == "xyz" || value == "tms",
+            "attribution" => value.is_string(),
+            _ => true,
+        };
+        if !is_valid {
+            tracing::warn!(
+                "{}",
+                SourceError::new(address, format!("its invalid `{key}` is ignored"))
+            );
+        }
+        is_valid
+    });
 }
 
 /// Where the document suggests to start looking, and at which zoom.

@@ -16,6 +16,7 @@ mod filters;
 mod flat;
 mod fog;
 mod fonts;
+mod formats;
 mod fuzz;
 mod geojson;
 mod gestures;

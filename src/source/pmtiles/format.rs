@@ -62,11 +62,20 @@ impl Header {
         self.compression(97)
     }
 
+    /// The name of the tiles' format, if it is one that Hairpin does not decode.
+    pub(super) fn foreign_format(&self) -> Option<&'static str> {
+        match self.0[99] {
+            5 => Some("AVIF"),
+            6 => Some("MLT"),
+            _ => None,
+        }
+    }
+
     pub(super) fn info(&self) -> SourceInfo {
         SourceInfo {
             content: match self.0[99] {
                 1 => Some(Content::Vector),
-                2..=5 => Some(Content::Images),
+                2..=4 => Some(Content::Images),
                 _ => None,
             },
             compression: self.compression(98),

@@ -17,12 +17,14 @@ use tokio::sync::OnceCell;
 use self::format::{Entry, Header, LEAVES, METADATA, ROOT, TILES, id_of, parse_directory};
 use self::medium::{Medium, has_changed};
 use super::net::{Link, Role};
-use super::{Compression, Priority, SourceError, SourceInfo, blocking, locked};
+use super::{Compression, MAX_TILE_BYTES, Priority, SourceError, SourceInfo, blocking, locked};
 use crate::geo::TileId;
 use crate::scene::Address;
 
 /// The root, and the three levels of leaves that the format's own readers follow.
 const MAX_DIRECTORY_DEPTH: usize = 4;
+/// Inflated. It has room for a million entries.
+const MAX_DIRECTORY_BYTES: usize = 4 << 20;
 /// How many entries of directories stay in memory, at 24 bytes each.
 const CACHED_ENTRIES: usize = 1 << 17;
 
@@ -73,7 +75,7 @@ impl PmTiles {
             let parse = |json: &[u8]| Some(serde_json::from_slice(json).unwrap_or_default());
             match edition.header.section(METADATA) {
                 range if range.is_empty() => Ok(serde_json::Value::Null),
-                range => edition.parse("its metadata", range, parse).await,
+                range => edition.parse("its metadata", range, MAX_TILE_BYTES, parse).await,
             }
         })
         .await
@@ -103,6 +105,11 @@ impl Edition {
         let medium = Medium::open(address.clone(), link, must_reload).await?;
         let header = Header::parse(&medium.start);
         let header = header.ok_or_else(|| medium.error("not a PMTiles archive of version 3"))?;
+        if let Some(format) = header.foreign_format() {
+            return Err(
+                medium.error(format!("it holds {format} tiles, which Hairpin cannot decode"))
+            );
+        }
         let sections = [ROOT, LEAVES, TILES].map(|at| header.section(at));
         let ends = sections.iter().filter(|section| !section.is_empty()).map(|section| section.end);
         if let Some(end) = ends.max().filter(|&end| end > medium.size) {
@@ -144,8 +151,8 @@ impl Edition {
     /// The last entry of a directory that starts no later than `id`.
     async fn find(&self, directory: Range<u64>, id: u64) -> Result<Option<Entry>, SourceError> {
         let cell = self.directory_at(directory.start);
-        let entries =
-            cell.get_or_try_init(|| self.parse("a directory", directory, parse_directory)).await?;
+        let parse = || self.parse("a directory", directory, MAX_DIRECTORY_BYTES, parse_directory);
+        let entries = cell.get_or_try_init(parse).await?;
         Ok(entries[..entries.partition_point(|entry| entry.first_id <= id)].last().copied())
     }
 
@@ -170,11 +177,14 @@ impl Edition {
         &self,
         what: &'static str,
         range: Range<u64>,
+        max_bytes: usize,
         parse: fn(&[u8]) -> Option<T>,
     ) -> Result<T, SourceError> {
         let stored = self.medium.read(range, Role::Document, &Priority::default()).await?;
         let compression = self.compression;
-        let parsed = blocking(move || Ok(compression.inflate(&stored, &mut Vec::new()).map(parse)));
+        let parsed = blocking(move || {
+            Ok(compression.inflate_up_to(max_bytes, &stored, &mut Vec::new()).map(parse))
+        });
         let unreadable = |error| self.medium.error(format!("{what} cannot be read: {error}"));
         let parsed = parsed.await?.map_err(unreadable)?;
         parsed.ok_or_else(|| self.medium.error(format!("{what} is damaged")))

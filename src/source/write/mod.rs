@@ -1,5 +1,6 @@
 //! Writes PMTiles and MBTiles archives.
 
+mod layers;
 mod mbtiles;
 mod pmtiles;
 
@@ -13,6 +14,7 @@ use crate::geo::{Bounds, LonLat, TileId};
 use crate::scene::Archive;
 
 /// What an archive says about itself.
+#[derive(Clone)]
 pub struct Description {
     /// Whether it holds vector tiles, which are gzipped, rather than images.
     pub is_vector: bool,
@@ -29,14 +31,19 @@ pub struct Description {
 /// A tile as [`as_archived`] gives it.
 pub type Tile = (TileId, Vec<u8>);
 
-/// Writes a new file. The tiles must come level by level, each along its Hilbert curve.
+/// Writes a new file. The tiles must come level by level, each along its Hilbert curve. Those of no
+/// bytes are left out, since PMTiles forbids them.
 pub fn write_archive(
     archive: Archive,
     path: &Path,
     description: &Description,
     tiles: impl Iterator<Item = io::Result<Tile>>,
 ) -> io::Result<()> {
-    let mut tiles = tiles.peekable();
+    let description = &mut description.clone();
+    if let Some(Json::Array(layers)) = description.metadata.get_mut("vector_layers") {
+        layers::conform(layers, archive, description.levels);
+    }
+    let mut tiles = tiles.filter(|tile| !tile.as_ref().is_ok_and(|it| it.1.is_empty())).peekable();
     let first = tiles.peek().and_then(|tile| tile.as_ref().ok());
     let format = match first.and_then(|(_, bytes)| image::guess_format(bytes).ok()) {
         _ if description.is_vector => Format::Mvt,

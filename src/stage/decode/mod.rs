@@ -125,7 +125,14 @@ impl DecodeStage {
             if decoded.layers.len() == MAX_LAYERS {
                 return Err(DecodeError::TooMany(MAX_LAYERS, "layers"));
             }
-            let (layer, dropped) = self.screen.layer(bytes, name, keys, &mut room)?;
+            let (layer, dropped) = match self.screen.layer(bytes, name, keys, &mut room) {
+                Ok(screened) => screened,
+                // A layer of a later version is no damage, and the format asks to read on.
+                Err(error) => {
+                    decoded.dropped_features += screen::features_if_unknown(bytes)?.ok_or(error)?;
+                    continue;
+                }
+            };
             decoded.dropped_features += dropped;
             if decoded.layers.iter().any(|earlier| earlier.name == name) {
                 // Names must be unique, so the first one counts.

@@ -77,7 +77,9 @@ impl<'a> Properties<'a> {
 }
 
 fn decode_value(bytes: &[u8]) -> Option<Value> {
-    Some(match Wire::new(bytes).field().ok()?? {
+    let mut wire = Wire::new(bytes);
+    // The format leaves the numbers from 8 on to extensions.
+    Some(match std::iter::from_fn(|| wire.field().ok()?).find(|&(number, _)| number < 8)? {
         (1, Field::Bytes(text)) => match str::from_utf8(text) {
             Ok(text) => text.into(),
             Err(_) => Value::String(String::from_utf8_lossy(text).into()),

@@ -31,6 +31,19 @@ pub(super) fn layer_name(layer: &[u8]) -> Result<&str, DecodeError> {
     Err(DecodeError::Layer(String::new(), "has no name"))
 }
 
+/// The number of a layer's features, if it is of a version that cannot be read.
+pub(super) fn features_if_unknown(layer: &[u8]) -> Result<Option<u32>, WireError> {
+    let (mut wire, mut features, mut is_unknown) = (Wire::new(layer), 0, false);
+    while let Some(field) = wire.field()? {
+        match field {
+            (mvt::LAYER_VERSION, Field::Varint(version)) => is_unknown = version > 2,
+            (mvt::LAYER_FEATURE, _) => features += 1,
+            _ => {}
+        }
+    }
+    Ok(is_unknown.then_some(features))
+}
+
 impl Screen {
     /// Returns the layer, and the number of features that were dropped from it.
     pub(super) fn layer(
@@ -108,7 +121,7 @@ impl<'a> RawLayer<'a> {
             }
         }
         if !matches!(version, Some(1 | 2)) {
-            return Err(DecodeError::Layer(name.into(), "is not of version 1 or 2"));
+            return Err(DecodeError::Layer(name.into(), "has no valid version"));
         }
         if !(1..=MAX_COORDINATE.unsigned_abs()).contains(&extent) {
             return Err(DecodeError::Layer(name.into(), "has an impossible extent"));
