@@ -8,7 +8,7 @@ use hairpin::source::{Stored, TileSource};
 use hairpin::{Document, Fetch, Source, TileId};
 
 use crate::support::online::*;
-use crate::support::server::{Fault, Response, Server};
+use crate::support::server::{Fault, Request, Response, Server};
 use crate::support::world::HOME;
 
 fn fetch(server: &Server, cache: &Path, tile: TileId) -> Stored {
@@ -231,4 +231,45 @@ fn a_server_that_has_kept_one_stale_reply_waiting_is_not_waited_for_until_it_rec
     assert_eq!([0, 1].map(|index| text(source.fetch_blocking(tiles[index]))), ["old"; 2]);
     eventually(|| text(source.fetch_blocking(tiles[1])) == "new");
     assert_eq!(text(source.fetch_blocking(tiles[2])), "new");
+}
+
+#[test]
+fn no_store_holds_in_capitals_and_beside_a_broken_directive() {
+    for control in ["No-Store", "max-age=-1, no-store"] {
+        let cache = tempfile::tempdir().unwrap();
+        let server =
+            Server::new(move |_| Response::ok(tile_with("a")).header("Cache-Control", control));
+        fetch(&server, cache.path(), HOME).unwrap();
+        assert!(files_in(cache.path()).is_empty(), "{control}");
+    }
+}
+
+#[test]
+fn a_redirect_holds_no_longer_than_it_says_and_its_validators_stay_with_their_file() {
+    let redirecting = |status, control: &'static str, to: &'static str| {
+        move |request: &Request| match request.path.strip_prefix("files/") {
+            None => {
+                Response::status(status).header("Location", to).header("Cache-Control", control)
+            }
+            // Each file is in its first version.
+            Some(_) if request.header("if-none-match").is_some() => Response::status(304),
+            Some(name) => lasting(tile_with(name)).header("ETag", "\"1\""),
+        }
+    };
+    for (status, control, then) in [
+        (302, "public", "new"),
+        (301, "no-cache", "new"),
+        (307, "max-age=600", "old"),
+        (308, "public", "old"),
+    ] {
+        let cache = tempfile::tempdir().unwrap();
+        let server = Server::new(redirecting(status, control, "/files/old"));
+        for _ in 0..2 {
+            assert_eq!(text(fetch(&server, cache.path(), HOME)), "old");
+        }
+        let last = server.take_requests().pop().unwrap();
+        assert_eq!(last.header("if-none-match").is_some(), then == "new", "{status}");
+        server.answer_with(redirecting(status, control, "/files/new"));
+        assert_eq!(text(fetch(&server, cache.path(), HOME)), then, "{status}");
+    }
 }

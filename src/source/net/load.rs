@@ -148,7 +148,7 @@ impl Loader {
                 }
                 Ok(_) => Ok(Reply { body: plain.into(), ..reply }),
                 // Where a reply states no length, this is the only sign that it was cut off.
-                Err(error @ InflateError::Damaged(..)) => {
+                Err(error @ InflateError::Damaged(..)) if !reply.is_whole => {
                     Err(ask.error(error).passing(Duration::ZERO))
                 }
                 Err(error) => Err(ask.error(error)),

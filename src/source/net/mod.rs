@@ -13,6 +13,8 @@
 mod ask;
 #[cfg(feature = "http")]
 mod disk;
+#[cfg(feature = "http")]
+mod freshness;
 mod link;
 #[cfg(feature = "http")]
 mod load;

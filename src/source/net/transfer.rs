@@ -3,12 +3,13 @@
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
-use headers::{ContentRange, Date, HeaderMapExt};
+use headers::{ContentRange, HeaderMapExt};
 use reqwest::header::{self, HeaderMap};
 use reqwest::{Client, Response, StatusCode};
 use tokio::time::{Instant, timeout_at};
+use url::{Position, Url};
 
-use super::reply::text;
+use super::freshness::{delta_seconds, redirect_holds_s, text, until};
 use super::server::Server;
 use super::{Ask, NetworkSettings, Reply};
 use crate::source::SourceError;
@@ -63,9 +64,10 @@ pub(super) struct Transfer<'a> {
 impl Transfer<'_> {
     pub(super) async fn run(&self) -> Result<Reply, SourceError> {
         let _pass = self.server.admit(self.ask).await?;
-        let response = self.follow_redirects().await?;
+        let asked = SystemTime::now();
+        let (response, url, holds_s) = self.follow_redirects().await?;
         let (status, headers) = (response.status(), response.headers());
-        let mut reply = match (status.as_u16(), self.stale) {
+        let mut reply = match (status.as_u16(), self.stale_at(&url)) {
             (304, Some(stale)) => stale.clone(),
             (204 | 404 | 410 | 416, _) => Reply { is_absent: true, ..Reply::default() },
             (200 | 203 | 206, _) => {
@@ -73,7 +75,9 @@ impl Transfer<'_> {
             }
             _ => return Err(self.failure(status, headers)),
         };
-        reply.take_headers(headers, SystemTime::now());
+        reply.take_headers(headers, asked);
+        (reply.moved_to, reply.fresh_for_s) = (self.moved_to(&url), reply.fresh_for_s.min(holds_s));
+        reply.is_whole = response.content_length().is_some();
         match status.as_u16() {
             206 => {
                 let (length, total) = self.checked_range(headers)?;
@@ -98,14 +102,28 @@ impl Transfer<'_> {
         self.ask.error(cause).passing(Duration::ZERO)
     }
 
-    async fn follow_redirects(&self) -> Result<Response, SourceError> {
-        let mut url = self.ask.url.clone();
+    /// The query is left out, because a signed one is new each time.
+    fn moved_to(&self, url: &Url) -> Option<String> {
+        (*url != self.ask.url).then(|| url[..Position::AfterPath].into())
+    }
+
+    /// The cache's copy, if it came from this address.
+    fn stale_at(&self, url: &Url) -> Option<&Reply> {
+        self.stale.filter(|stale| stale.moved_to == self.moved_to(url))
+    }
+
+    /// The last response, its address, and for how many seconds the way there holds.
+    async fn follow_redirects(&self) -> Result<(Response, Url, u64), SourceError> {
+        let (mut url, mut holds_s) = (self.ask.url.clone(), u64::MAX);
         for _ in 0..=MAX_REDIRECTS {
             let response = self.send(&url).await?;
             let location = text(response.headers(), header::LOCATION);
             let is_redirect = matches!(response.status().as_u16(), 301..=303 | 307 | 308);
-            let Some(location) = location.filter(|_| is_redirect) else { return Ok(response) };
-            let is_as_safe = |next: &url::Url| ["https", url.scheme()].contains(&next.scheme());
+            let Some(location) = location.filter(|_| is_redirect) else {
+                return Ok((response, url, holds_s));
+            };
+            holds_s = holds_s.min(redirect_holds_s(response.status().as_u16(), response.headers()));
+            let is_as_safe = |next: &Url| ["https", url.scheme()].contains(&next.scheme());
             url = url.join(&location).ok().filter(is_as_safe).ok_or_else(|| {
                 self.ask.error("the server redirects to an address that is not safe").refused()
             })?;
@@ -113,15 +131,16 @@ impl Transfer<'_> {
         Err(self.ask.error("the server redirects without end").refused())
     }
 
-    async fn send(&self, url: &url::Url) -> Result<Response, SourceError> {
+    async fn send(&self, url: &Url) -> Result<Response, SourceError> {
         let range = self.ask.range.as_ref();
         let range = range.map(|range| format!("bytes={}-{}", range.start, range.end - 1));
         let encodings = if range.is_some() { "identity" } else { "gzip, br, zstd" };
         let mut request = self.client.get(url.clone()).header(header::ACCEPT_ENCODING, encodings);
+        let stale = self.stale_at(url);
         for (name, value) in [
             (header::RANGE, range),
-            (header::IF_NONE_MATCH, self.stale.and_then(|stale| stale.etag.clone())),
-            (header::IF_MODIFIED_SINCE, self.stale.and_then(|stale| stale.last_modified.clone())),
+            (header::IF_NONE_MATCH, stale.and_then(|stale| stale.etag.clone())),
+            (header::IF_MODIFIED_SINCE, stale.and_then(|stale| stale.last_modified.clone())),
         ] {
             request =
                 value.into_iter().fold(request, |request, value| request.header(&name, value));
@@ -196,11 +215,8 @@ impl Transfer<'_> {
 /// A number of seconds, or a date by the server's own clock.
 fn retry_after(headers: &HeaderMap) -> Option<Duration> {
     let text = text(headers, header::RETRY_AFTER)?;
-    let until_date = || {
-        let now = headers.typed_get::<Date>().map_or_else(SystemTime::now, SystemTime::from);
-        httpdate::parse_http_date(&text).ok()?.duration_since(now).ok()
-    };
-    Some(text.parse().ok().map(Duration::from_secs).or_else(until_date)?.min(LONGEST_PAUSE))
+    let until_date = || until(&text, headers, SystemTime::now());
+    Some(delta_seconds(&text).map(Duration::from_secs).or_else(until_date)?.min(LONGEST_PAUSE))
 }
 
 /// The outer errors say little, and quote the URL with its query.
