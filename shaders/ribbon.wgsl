@@ -80,7 +80,8 @@ fn coverage(in: Varyings) -> f32 {
 // repeats.
 fn stroke_texel(in: Varyings, uv: vec2f) -> vec4f {
     let body = max(paint.aspect - 1.0, 1e-3);
-    let half_texel = 0.5 / f32(textureDimensions(image).y);
+    // A square texture has no body, and `clamp` is undefined if its ends are the wrong way round.
+    let half_texel = min(0.5 / f32(textureDimensions(image).y), 0.5 * body);
     let in_body = 0.5 + clamp(fract(uv.x / body) * body, half_texel, body - half_texel);
     let in_cap = select(0.5, 0.5 + body, in.offset.y > 0.0) + in.offset.y / max(2.0 * half_width(), 1e-6);
     let along = select(in_body, in_cap, in.offset.y != 0.0 && in.cap != BUTT_CAP);

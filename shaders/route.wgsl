@@ -65,7 +65,7 @@ struct RouteSizes {
 @group(1) @binding(4) var<storage> table: array<vec4u>;
 
 struct Varyings {
-    @builtin(position) position: vec4f,
+    @builtin(position) @invariant position: vec4f,
     @location(0) from_eye: vec3f,
     @location(1) px: vec2f,
     @location(2) growth: f32,

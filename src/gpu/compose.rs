@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use ash::vk;
 
-use super::commands::{Commands, Use};
+use super::barrier::Use;
+use super::commands::Commands;
 use super::descriptors::DescriptorSet;
 use super::render_pass::{Framebuffer, RenderPass};
 use super::textures::ImageMaker;

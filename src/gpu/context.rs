@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 use std::ops::Deref;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicU32, AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use ash::vk;
@@ -25,7 +25,11 @@ pub struct Context {
     /// The latest frame that has been recorded, or is being.
     frame: AtomicU64,
     cap_bytes: AtomicU64,
-    pub(super) limits: vk::PhysicalDeviceLimits,
+    /// How many buffers and images have memory of their own.
+    pub(super) dedicated: AtomicU32,
+    pub(super) properties: vk::PhysicalDeviceProperties,
+    /// A bit for each type of memory that a tiler backs only if its tiles overflow.
+    pub(super) lazy_types: u32,
     pub(super) is_software: bool,
     pub(super) host: HostDevice,
 }
@@ -49,16 +53,26 @@ impl Context {
         })
         .map_err(|error| GpuError::of_allocator("the allocator", error))?;
         // SAFETY: the host has promised that the physical device belongs to the instance.
-        let vk::PhysicalDeviceProperties { limits, device_type, .. } =
-            unsafe { host.instance.get_physical_device_properties(host.physical) };
-        let is_software = device_type == vk::PhysicalDeviceType::CPU;
+        let (properties, memory) = unsafe {
+            (
+                host.instance.get_physical_device_properties(host.physical),
+                host.instance.get_physical_device_memory_properties(host.physical),
+            )
+        };
+        let lazy_types = memory.memory_types_as_slice().iter().rfold(0, |bits, kind| {
+            bits << 1
+                | u32::from(kind.property_flags.contains(vk::MemoryPropertyFlags::LAZILY_ALLOCATED))
+        });
+        let is_software = properties.device_type == vk::PhysicalDeviceType::CPU;
         let (allocator, retired, frame) = (allocator.into(), Mutex::default(), AtomicU64::new(0));
         Ok(Arc::new(Self {
             allocator,
             retired,
             frame,
             cap_bytes: cap_bytes.into(),
-            limits,
+            dedicated: AtomicU32::new(0),
+            properties,
+            lazy_types,
             is_software,
             host,
         }))

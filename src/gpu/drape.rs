@@ -2,7 +2,8 @@
 
 use ash::vk::{self, ImageUsageFlags as Usage};
 
-use super::commands::{Commands, Use};
+use super::barrier::Use;
+use super::commands::Commands;
 use super::descriptors::DescriptorSet;
 use super::render_pass::{Framebuffer, RenderPass, Scratch};
 use super::textures::ImageMaker;

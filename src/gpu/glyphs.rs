@@ -5,7 +5,8 @@ use std::ops::Range;
 use ash::vk::{self, ImageUsageFlags as Usage};
 
 use super::arena::{Arena, Span};
-use super::commands::{Commands, Use};
+use super::barrier::Use;
+use super::commands::Commands;
 use super::descriptors::DescriptorSet;
 use super::textures::ImageMaker;
 use super::{GpuError, Image, ImageSpec};

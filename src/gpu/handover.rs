@@ -53,7 +53,7 @@ impl HostDevice {
     }
 
     /// Starts from what [`Engine::pipeline_cache`](crate::Engine::pipeline_cache) gave in an earlier
-    /// run. The driver ignores what another driver or device made.
+    /// run. Data that is damaged, or that another driver or device made, is ignored.
     pub fn pipeline_cache(self, data: &[u8]) -> Self {
         Self { pipeline_cache: data.into(), ..self }
     }

@@ -1,6 +1,7 @@
 //! Buffers and images, with their memory.
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 
 use ash::vk;
 use gpu_allocator::MemoryLocation;
@@ -12,9 +13,14 @@ use super::{Context, During, GpuError, Owned};
 /// From this size on, a buffer or an image has memory of its own, which goes back with it.
 const OWN_MEMORY_BYTES: u64 = BLOCK_BYTES / 32;
 
+/// A device may allow as few as 4,096 allocations. Only one in so many is spent on a single buffer
+/// or image, and the rest are left for shared blocks and for the host.
+const OWN_MEMORY_DIVISOR: u32 = 4;
+
 /// An allocation that retires when it is dropped. Its name shows in reports of leaks.
 struct Memory {
     allocation: Allocation,
+    is_own: bool,
     context: Arc<Context>,
 }
 
@@ -22,15 +28,24 @@ impl Memory {
     fn new(
         context: &Arc<Context>,
         name: &'static str,
-        requirements: vk::MemoryRequirements,
+        mut requirements: vk::MemoryRequirements,
         location: MemoryLocation,
         own: AllocationScheme,
     ) -> Result<Self, GpuError> {
         // Only buffers are mapped.
         let linear = location != MemoryLocation::GpuOnly;
-        let (allocation_scheme, growth_bytes) = match requirements.size {
-            bytes @ OWN_MEMORY_BYTES.. => (own, bytes),
-            _ => (AllocationScheme::GpuAllocatorManaged, BLOCK_BYTES),
+        // Only transient attachments are offered lazy memory, and the allocator never prefers it.
+        let lazy_types = requirements.memory_type_bits & context.lazy_types;
+        if lazy_types != 0 {
+            requirements.memory_type_bits = lazy_types;
+        }
+        let most = context.properties.limits.max_memory_allocation_count / OWN_MEMORY_DIVISOR;
+        let is_own = lazy_types != 0
+            || requirements.size >= OWN_MEMORY_BYTES
+                && context.dedicated.load(Ordering::Relaxed) < most;
+        let (allocation_scheme, growth_bytes) = match is_own {
+            true => (own, requirements.size),
+            false => (AllocationScheme::GpuAllocatorManaged, requirements.size.max(BLOCK_BYTES)),
         };
         let (mut allocator, cap_bytes) = (context.allocator(), context.cap_bytes());
         if allocator.capacity() + growth_bytes > cap_bytes {
@@ -40,15 +55,19 @@ impl Memory {
             AllocationCreateDesc { name, requirements, location, linear, allocation_scheme };
         let allocation =
             allocator.allocate(&request).map_err(|error| GpuError::of_allocator(name, error))?;
-        Ok(Self { allocation, context: context.clone() })
+        context.dedicated.fetch_add(is_own.into(), Ordering::Relaxed);
+        Ok(Self { allocation, is_own, context: context.clone() })
     }
 }
 
 impl Drop for Memory {
     fn drop(&mut self) {
-        let allocation = std::mem::take(&mut self.allocation);
-        // Freeing fails only for an allocation of another allocator.
-        self.context.retire(|context| _ = context.allocator().free(allocation));
+        let (allocation, is_own) = (std::mem::take(&mut self.allocation), self.is_own);
+        self.context.retire(move |context| {
+            // Freeing fails only for an allocation of another allocator.
+            _ = context.allocator().free(allocation);
+            context.dedicated.fetch_sub(is_own.into(), Ordering::Relaxed);
+        });
     }
 }
 
@@ -141,7 +160,7 @@ impl Image {
     /// Makes an image whose layout is undefined.
     pub fn new(context: &Arc<Context>, spec: ImageSpec) -> Result<Self, GpuError> {
         let (device, [width, height]) = (context.device(), spec.size_px);
-        let limits = &context.limits;
+        let limits = &context.properties.limits;
         let most = (limits.max_image_dimension2_d)
             .min(limits.max_framebuffer_width)
             .min(limits.max_framebuffer_height);
@@ -191,7 +210,8 @@ impl Image {
     }
 }
 
-fn view(
+/// A view of an image that has this format and at least these levels.
+pub(crate) fn view(
     context: &Arc<Context>,
     image: vk::Image,
     spec: ImageSpec,

@@ -8,6 +8,7 @@
 
 mod arena;
 mod backend;
+mod barrier;
 mod commands;
 mod compose;
 mod context;
@@ -20,6 +21,7 @@ mod grids;
 mod handover;
 mod memory;
 mod pipeline;
+mod pipeline_cache;
 mod pipelines;
 mod record;
 mod render_pass;
@@ -30,11 +32,15 @@ mod stopwatch;
 mod textures;
 
 pub use backend::{Backend, GpuLimits};
+#[cfg(feature = "window")]
+pub(crate) use barrier::{Use, transition};
 pub use commands::DrawCounts;
 pub use context::{Context, Owned};
 pub use drape::Drapes;
 pub(crate) use error::During;
 pub use error::GpuError;
 pub use handover::{Completed, Frame, HostDevice, Target, TargetUse};
+#[cfg(feature = "window")]
+pub(crate) use memory::view;
 pub use memory::{Buffer, Image, ImageSpec};
 pub use record::{Sitting, ViewImages};

@@ -6,7 +6,7 @@ use std::thread::JoinHandle;
 use ash::vk;
 use crossbeam::channel::{self, Receiver};
 
-use super::{Context, During, GpuError, Owned, pipeline};
+use super::{Context, GpuError, Owned, pipeline, pipeline_cache};
 use crate::frame::Technique;
 use crate::pipeline::Waker;
 
@@ -33,18 +33,13 @@ impl Pipelines {
         setup: pipeline::Setup,
         waker: Waker,
     ) -> Result<Self, GpuError> {
-        let info =
-            vk::PipelineCacheCreateInfo::default().initial_data(&context.host.pipeline_cache);
-        // SAFETY: the driver checks the data's header, and ignores what another driver wrote.
-        let cache = context.own(unsafe { context.device().create_pipeline_cache(&info, None) })?;
+        let cache = pipeline_cache::create(context)?;
         let (setup, context) = (pipeline::Setup { cache: *cache, ..setup }, context.clone());
         Ok(Self { made: Vec::new(), making: None, setup, cache, waker, context })
     }
 
     pub(super) fn cache_data(&self) -> Result<Vec<u8>, GpuError> {
-        // SAFETY: the cache is alive, and Vulkan synchronises it.
-        unsafe { self.context.device().get_pipeline_cache_data(*self.cache) }
-            .during("vkGetPipelineCacheData")
+        pipeline_cache::save(&self.context, &self.cache)
     }
 
     /// Whether a thread is at work.

@@ -1,7 +1,8 @@
 //! Carries out the plans of one frame: first all that can fail, and then the commands.
 
 use super::arena::Span;
-use super::commands::{Commands, DrawCounts, Use};
+use super::barrier::Use;
+use super::commands::{Commands, DrawCounts};
 use super::compose::Layer;
 use super::descriptors::DescriptorSet;
 use super::drape::Drapes;

@@ -21,7 +21,8 @@ pub(super) struct Slicer(Owned<vk::QueryPool>);
 impl Slicer {
     /// `None` for a GPU.
     pub(super) fn new(context: &Arc<Context>) -> Result<Option<Self>, GpuError> {
-        let is_needed = context.is_software && context.limits.timestamp_compute_and_graphics != 0;
+        let is_needed =
+            context.is_software && context.properties.limits.timestamp_compute_and_graphics != 0;
         let info = vk::QueryPoolCreateInfo::default()
             .query_type(vk::QueryType::TIMESTAMP)
             .query_count(TIMESTAMPS);

@@ -44,7 +44,9 @@ impl Stopwatch {
     /// Starts timing a view, outside a render pass. One that finds no memory goes untimed.
     pub(super) fn start(&mut self, context: &Arc<Context>, frame: &Frame) {
         self.is_running = false;
-        if !Client::is_connected() || context.limits.timestamp_compute_and_graphics == vk::FALSE {
+        if !Client::is_connected()
+            || context.properties.limits.timestamp_compute_and_graphics == vk::FALSE
+        {
             return;
         }
         let info = vk::QueryPoolCreateInfo::default()
@@ -83,7 +85,7 @@ impl Stopwatch {
             if read.is_ok() && self.timeline.is_none() {
                 // Vulkan 1.1 cannot compare the two clocks, so the first run is taken to have
                 // started when it was recorded.
-                let tick_ns = context.limits.timestamp_period;
+                let tick_ns = context.properties.limits.timestamp_period;
                 let since = recorded_at.elapsed().as_nanos() as f64 / f64::from(tick_ns);
                 let (kind, now) = (GpuContextType::Vulkan, ticks[0].wrapping_add(since as i64));
                 self.timeline =

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use ash::vk::{self, ImageUsageFlags as Usage};
 
 use super::arena::Span;
-use super::commands::{Commands, Use};
+use super::barrier::Use;
+use super::commands::Commands;
 use super::descriptors::{DescriptorSet, Descriptors};
 use super::{Context, GpuError, Image, ImageSpec};
 

@@ -8,6 +8,7 @@
 mod device;
 mod offscreen;
 mod picture;
+mod recorder;
 mod validation;
 #[cfg(feature = "window")]
 mod window;

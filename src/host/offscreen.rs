@@ -5,6 +5,7 @@ use std::sync::Arc;
 use ash::vk;
 use gpu_allocator::MemoryLocation;
 
+use super::recorder::Recorder;
 use super::{Device, Picture};
 use crate::gpu::{
     Buffer, Completed, Context, During, Frame, GpuError, Image, ImageSpec, Owned, Target, TargetUse,
@@ -18,8 +19,7 @@ pub struct Offscreen {
     engine: Engine,
     /// The image, and the buffer that it is read back through.
     target: Option<(Image, Buffer)>,
-    commands: vk::CommandBuffer,
-    pool: Owned<vk::CommandPool>,
+    recorder: Recorder,
     fence: Owned<vk::Fence>,
     frames: u64,
     context: Arc<Context>,
@@ -31,19 +31,11 @@ impl Offscreen {
     pub fn new(mut engine: Engine, device: Arc<Device>) -> Result<Self, Error> {
         engine.attach(device.lend(FORMAT))?;
         let context = Context::new(device.lend(FORMAT), u64::MAX)?;
-        let raw = context.device();
-        let info = vk::CommandPoolCreateInfo::default().queue_family_index(device.queue_family());
-        // SAFETY: the family is the device's, and the buffer is freed with its pool.
-        let (pool, commands, fence) = unsafe {
-            let pool = context.own(raw.create_command_pool(&info, None))?;
-            let info = vk::CommandBufferAllocateInfo::default()
-                .command_pool(*pool)
-                .command_buffer_count(1);
-            let commands =
-                raw.allocate_command_buffers(&info).during("vkAllocateCommandBuffers")?[0];
-            (pool, commands, context.own(raw.create_fence(&Default::default(), None))?)
-        };
-        Ok(Self { engine, target: None, commands, pool, fence, frames: 0, context, device })
+        let recorder = Recorder::new(&context, device.queue_family())?;
+        // SAFETY: the device is alive.
+        let fence =
+            context.own(unsafe { context.device().create_fence(&Default::default(), None) })?;
+        Ok(Self { engine, target: None, recorder, fence, frames: 0, context, device })
     }
 
     /// The engine.
@@ -111,16 +103,14 @@ impl Offscreen {
     }
 
     fn draw(&mut self, view: ViewId, image: &Image, buffer: &Buffer) -> Result<FrameReport, Error> {
-        let (raw, commands, size_px) = (self.context.device(), self.commands, image.spec.size_px);
+        let (raw, commands, size_px) =
+            (self.context.device(), self.recorder.commands, image.spec.size_px);
         let target =
             Target { image: *image.handle, view: *image.view, size_px, then: TargetUse::Copy };
-        let once = vk::CommandBufferBeginInfo::default()
-            .flags(vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT);
         // SAFETY: every earlier frame was waited for, and this one is submitted and waited for
         // below.
         let frame = unsafe {
-            raw.reset_command_pool(*self.pool, Default::default()).during("vkResetCommandPool")?;
-            raw.begin_command_buffer(commands, &once).during("vkBeginCommandBuffer")?;
+            self.recorder.begin(raw)?;
             Frame::new(raw.handle(), commands, target, self.frames, self.frames - 1)
         };
         let report = self.engine.record(view, &frame)?;

@@ -21,6 +21,7 @@ mod fuzz;
 mod geojson;
 mod gestures;
 mod guest;
+mod hardware;
 mod http;
 mod http_cache;
 mod http_faults;

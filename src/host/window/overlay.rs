@@ -2,20 +2,12 @@
 
 use std::sync::Arc;
 
-use ash::vk::{self, AccessFlags as Access, ImageLayout as Layout, PipelineStageFlags as Stage};
+use ash::vk;
 use glam::UVec2;
 use gpu_allocator::MemoryLocation;
 
 use super::panel::Panel;
-use crate::gpu::{Buffer, Context, GpuError};
-
-pub(super) const WHOLE: vk::ImageSubresourceRange = vk::ImageSubresourceRange {
-    aspect_mask: vk::ImageAspectFlags::COLOR,
-    base_mip_level: 0,
-    level_count: 1,
-    base_array_layer: 0,
-    layer_count: 1,
-};
+use crate::gpu::{Buffer, Context, GpuError, TargetUse, Use, transition};
 
 /// The panels of one frame, ready to be copied.
 pub(super) struct Overlay {
@@ -38,8 +30,9 @@ impl Overlay {
         let mut buffer = Buffer::new(context, "notes", bytes as u64, usage, location)?;
         let is_bgra = matches!(format, vk::Format::B8G8R8A8_UNORM | vk::Format::B8G8R8A8_SRGB);
         let (texels, mut start) = (buffer.bytes_mut().as_chunks_mut::<4>().0, 0);
-        let color =
-            vk::ImageSubresourceLayers::default().aspect_mask(WHOLE.aspect_mask).layer_count(1);
+        let color = vk::ImageSubresourceLayers::default()
+            .aspect_mask(vk::ImageAspectFlags::COLOR)
+            .layer_count(1);
         let mut copies = Vec::new();
         for (at, Panel { size_px, pixels }) in panels.iter().filter(|it| !it.1.pixels.is_empty()) {
             for (texel, &[r, g, b, alpha]) in texels[start..].iter_mut().zip(pixels) {
@@ -69,44 +62,25 @@ impl Overlay {
         commands: vk::CommandBuffer,
         image: vk::Image,
     ) {
-        let drawn = (
-            Layout::COLOR_ATTACHMENT_OPTIMAL,
-            Stage::COLOR_ATTACHMENT_OUTPUT,
-            Access::COLOR_ATTACHMENT_WRITE,
-        );
-        let copied = (Layout::TRANSFER_DST_OPTIMAL, Stage::TRANSFER, Access::TRANSFER_WRITE);
-        let shown = (Layout::PRESENT_SRC_KHR, Stage::BOTTOM_OF_PIPE, Access::empty());
-        let mut from = drawn;
-        let mut transition = |to: (Layout, Stage, Access)| {
-            let barrier = vk::ImageMemoryBarrier::default()
-                .image(image)
-                .subresource_range(WHOLE)
-                .old_layout(from.0)
-                .new_layout(to.0)
-                .src_access_mask(from.2)
-                .dst_access_mask(to.2)
-                .src_queue_family_index(vk::QUEUE_FAMILY_IGNORED)
-                .dst_queue_family_index(vk::QUEUE_FAMILY_IGNORED);
-            let flags = vk::DependencyFlags::empty();
+        let mut from = Use::from(TargetUse::Draw);
+        let mut go_on = |to| {
             // SAFETY: the caller's promise.
-            unsafe {
-                device.cmd_pipeline_barrier(commands, from.1, to.1, flags, &[], &[], &[barrier])
-            };
+            unsafe { transition(device, commands, &[image], 0..1, [from, to]) };
             from = to;
         };
         for copy in self.copies {
-            transition(copied);
+            go_on(Use::COPIED_TO);
             // SAFETY: the same, and the buffer retires only when this frame has completed.
             unsafe {
                 device.cmd_copy_buffer_to_image(
                     commands,
                     *self.buffer.handle,
                     image,
-                    copied.0,
+                    Use::COPIED_TO.0,
                     &[copy],
                 )
             };
         }
-        transition(shown);
+        go_on(TargetUse::Present.into());
     }
 }

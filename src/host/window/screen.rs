@@ -14,6 +14,7 @@ use super::swapchain::{Surface, Swapchain};
 use crate::geo::Viewport;
 use crate::gpu::{Context, During, Frame, GpuError, Owned, Target, TargetUse};
 use crate::host::Device;
+use crate::host::recorder::Recorder;
 use crate::map::{Engine, Error, ViewId};
 use crate::scene::Color;
 
@@ -21,8 +22,7 @@ const FRAMES_IN_FLIGHT: u64 = 2;
 
 /// What one frame in flight needs.
 struct Flight {
-    commands: vk::CommandBuffer,
-    pool: Owned<vk::CommandPool>,
+    recorder: Recorder,
     acquired: Owned<vk::Semaphore>,
     finished: Owned<vk::Fence>,
 }
@@ -30,18 +30,11 @@ struct Flight {
 impl Flight {
     fn new(context: &Arc<Context>, queue_family: u32) -> Result<Self, GpuError> {
         let raw = context.device();
-        let info = vk::CommandPoolCreateInfo::default().queue_family_index(queue_family);
         let signalled = vk::FenceCreateInfo::default().flags(vk::FenceCreateFlags::SIGNALED);
-        // SAFETY: the family is the device's, and the buffer is freed with its pool.
+        // SAFETY: the device is alive.
         unsafe {
-            let pool = context.own(raw.create_command_pool(&info, None))?;
-            let info = vk::CommandBufferAllocateInfo::default()
-                .command_pool(*pool)
-                .command_buffer_count(1);
             Ok(Self {
-                commands: raw.allocate_command_buffers(&info).during("vkAllocateCommandBuffers")?
-                    [0],
-                pool,
+                recorder: Recorder::new(context, queue_family)?,
                 acquired: context.own(raw.create_semaphore(&Default::default(), None))?,
                 finished: context.own(raw.create_fence(&signalled, None))?,
             })
@@ -113,7 +106,8 @@ impl Screen {
         let Some(index) = self.acquire()? else { return Ok(None) };
         let Some(swapchain) = &self.swapchain else { return Ok(None) };
         let (started, raw, number) = (Instant::now(), self.context.device(), self.frames + 1);
-        let (slide, commands) = (&swapchain.slides[index as usize], self.flight().commands);
+        let (slide, commands) =
+            (&swapchain.slides[index as usize], self.flight().recorder.commands);
         let completed = number.saturating_sub(FRAMES_IN_FLIGHT);
         self.context.collect(completed);
         self.context.begin(number);
@@ -129,14 +123,10 @@ impl Screen {
 
         let then = if overlay.is_some() { TargetUse::Draw } else { TargetUse::Present };
         let target = Target { image: slide.image, view: *slide.view, size_px, then };
-        let once = vk::CommandBufferBeginInfo::default()
-            .flags(vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT);
         // SAFETY: `acquire` waited for this buffer's last frame. This one is submitted below, and
         // all are waited for before the engine is detached.
         let frame = unsafe {
-            raw.reset_command_pool(*self.flight().pool, Default::default())
-                .during("vkResetCommandPool")?;
-            raw.begin_command_buffer(commands, &once).during("vkBeginCommandBuffer")?;
+            self.flight().recorder.begin(raw)?;
             Frame::new(raw.handle(), commands, target, number, completed)
         };
         let report = engine.record(view, &frame)?;
@@ -184,7 +174,7 @@ impl Screen {
         let submit = vk::SubmitInfo::default()
             .wait_semaphores(&acquired)
             .wait_dst_stage_mask(&[vk::PipelineStageFlags::COLOR_ATTACHMENT_OUTPUT])
-            .command_buffers(std::slice::from_ref(&flight.commands))
+            .command_buffers(std::slice::from_ref(&flight.recorder.commands))
             .signal_semaphores(&drawn);
         let present = vk::PresentInfoKHR::default()
             .wait_semaphores(&drawn)
@@ -193,7 +183,7 @@ impl Screen {
         self.surface.window.pre_present_notify();
         // SAFETY: the image was acquired, and the buffer leaves it ready to be presented.
         let presented = unsafe {
-            raw.end_command_buffer(flight.commands).during("vkEndCommandBuffer")?;
+            raw.end_command_buffer(flight.recorder.commands).during("vkEndCommandBuffer")?;
             raw.reset_fences(&[*flight.finished]).during("vkResetFences")?;
             raw.queue_submit(*queue, &[submit], *flight.finished).during("vkQueueSubmit")?;
             swapchain.api.queue_present(*queue, &present)

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use ash::{khr, vk};
 use raw_window_handle::{HasDisplayHandle, HasWindowHandle};
 
-use crate::gpu::{Context, During, GpuError, Owned};
+use crate::gpu::{Context, During, GpuError, ImageSpec, Owned, view};
 use crate::host::Device;
 use crate::host::device::Instance;
 
@@ -119,6 +119,12 @@ impl Swapchain {
         }
         // The lowest bit is `OPAQUE`, and one of the four is always there.
         let alpha = 1 << can.supported_composite_alpha.as_raw().trailing_zeros();
+        let upright = vk::SurfaceTransformFlagsKHR::IDENTITY;
+        let transform = if can.supported_transforms.contains(upright) {
+            upright
+        } else {
+            can.current_transform
+        };
         let most_images = if can.max_image_count == 0 { u32::MAX } else { can.max_image_count };
         let info = vk::SwapchainCreateInfoKHR::default()
             .surface(surface.handle)
@@ -127,7 +133,7 @@ impl Swapchain {
             .image_extent(vk::Extent2D { width, height })
             .image_array_layers(1)
             .image_usage(USAGE)
-            .pre_transform(vk::SurfaceTransformFlagsKHR::IDENTITY)
+            .pre_transform(transform)
             .composite_alpha(vk::CompositeAlphaFlagsKHR::from_raw(alpha))
             .present_mode(vk::PresentModeKHR::FIFO)
             .clipped(true)
@@ -140,13 +146,7 @@ impl Swapchain {
         // SAFETY: the swapchain is alive.
         let images = unsafe { swapchain.api.get_swapchain_images(handle) };
         for image in images.during("vkGetSwapchainImagesKHR")? {
-            let info = vk::ImageViewCreateInfo::default()
-                .image(image)
-                .view_type(vk::ImageViewType::TYPE_2D)
-                .format(format)
-                .subresource_range(super::overlay::WHOLE);
-            // SAFETY: the image has this format, one level and one layer.
-            let view = context.own(unsafe { raw.create_image_view(&info, None) })?;
+            let view = view(context, image, ImageSpec::new("the window", size_px, format, USAGE))?;
             // SAFETY: the device is alive.
             let drawn = context.own(unsafe { raw.create_semaphore(&Default::default(), None) })?;
             swapchain.slides.push(Slide { image, view, drawn });

@@ -9,7 +9,7 @@ use std::ffi::CString;
 
 use naga::back::spv;
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
-use naga::{Module, ShaderStage, Span};
+use naga::{Binding, BuiltIn, Module, ShaderStage, Span, TypeInner};
 
 use self::fit::{Member, Misfit};
 use super::Input;
@@ -120,6 +120,27 @@ impl UserShader {
     }
 }
 
+/// A translucent building is drawn by two pipelines, which must find the very same depths. Vulkan
+/// promises that only for a position that is marked invariant.
+fn make_position_invariant(module: &mut Module) {
+    let mark = |binding: &mut Option<Binding>| {
+        if let Some(Binding::BuiltIn(BuiltIn::Position { invariant })) = binding {
+            *invariant = true;
+        }
+    };
+    let users = module.entry_points.iter_mut().filter(|entry| !entry.name.starts_with(OURS));
+    for result in users.filter_map(|entry| entry.function.result.as_mut()) {
+        mark(&mut result.binding);
+        let mut marked = module.types[result.ty].clone();
+        if let TypeInner::Struct { members, .. } = &mut marked.inner {
+            members.iter_mut().for_each(|member| mark(&mut member.binding));
+        }
+        if module.types.get(&marked).is_none() {
+            module.types.replace(result.ty, marked);
+        }
+    }
+}
+
 fn defines_material(text: &str) -> bool {
     let code = text.lines().flat_map(|line| line.split("//").next());
     let words: Vec<_> = code
@@ -152,7 +173,8 @@ impl Compiled {
         )
     }
 
-    fn validated(module: Module, text: &str) -> Result<Self, Misfit> {
+    fn validated(mut module: Module, text: &str) -> Result<Self, Misfit> {
+        make_position_invariant(&mut module);
         let info = Validator::new(ValidationFlags::all(), Capabilities::IMMEDIATES)
             .validate(&module)
             .map_err(|error| {
@@ -211,6 +233,7 @@ impl Compiled {
         let bounds_check_policies = naga::proc::BoundsCheckPolicies {
             index: restrict,
             buffer: restrict,
+            image_load: restrict,
             ..Default::default()
         };
         let options = spv::Options {
@@ -239,4 +262,24 @@ fn blame(mut spans: impl Iterator<Item = Span>, text: &str) -> Span {
     let cause = if is_open { Some(text.trim_end().len()) } else { text.find("fn material") };
     let own = spans.find(|span| span.to_range().is_some_and(|range| range.start < text.len()));
     own.or(cause.map(|at| Span::new(at as u32, at as u32 + 1))).unwrap_or_default()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_users_position_is_invariant() {
+        let material = "@fragment fn f() -> @location(0) vec4f { return vec4f(); }";
+        for vertex in [
+            "@vertex fn v() -> @builtin(position) vec4f { return vec4f(); }",
+            "struct Out { @builtin(position) at: vec4f } @vertex fn v() -> Out { return Out(); }",
+        ] {
+            let shader = Shader::wgsl("a.wgsl", &[vertex, material].concat());
+            let compiled = UserShader::compile(&shader, VertexLayout::Building).unwrap();
+            // `OpDecorate`, any target, `Invariant`.
+            let is_mark = |words: &[u32]| matches!(words, [0x3_0047, _, 18]);
+            assert!(compiled.triangles.vertex.words.windows(3).any(is_mark), "{vertex}");
+        }
+    }
 }
