@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
 use super::budget::Budget;
+use super::damage::DamageLog;
 use super::frames::NOT_ATTACHED;
 use super::view::View;
 use super::views::NO_SUCH_VIEW;
@@ -12,7 +13,7 @@ use crate::frame::{Cache, GlyphAtlas, Markers, Repertoire, Succession};
 use crate::geo::{Camera, Viewport};
 use crate::gpu::Backend;
 use crate::navigation::{Motion, Overview};
-use crate::pipeline::{Event, Outcome, Pipeline, TileKey};
+use crate::pipeline::{Event, Pipeline, TileKey};
 use crate::scene::Scene;
 use crate::source::SourceError;
 
@@ -42,6 +43,7 @@ pub struct Engine {
     /// The time on the host's clock, once it has given one.
     pub(super) time: Option<Duration>,
     pub(super) started: Instant,
+    damage: DamageLog,
     uploaded_bytes: u64,
     /// Whether the last upload found no room until frames in flight have completed.
     awaits_frames: bool,
@@ -70,6 +72,7 @@ impl Engine {
             car: None,
             time: None,
             started: Instant::now(),
+            damage: DamageLog::default(),
             uploaded_bytes: 0,
             awaits_frames: false,
             stalled_since: None,
@@ -280,18 +283,11 @@ impl Engine {
                 self.cache.opened(number, outcome, &self.pipeline);
             }
             Event::Finished(key @ TileKey { source, tile }, version, outcome, claim) => {
-                let problem = match &outcome {
-                    Outcome::Damaged(cause) => Some(format!("is damaged and was skipped: {cause}")),
-                    Outcome::Meshes { dropped_features: count @ 1.., .. } => {
-                        Some(format!("has damaged features, which were skipped ({count})"))
-                    }
-                    _ => None,
-                };
+                let problem = DamageLog::problem(&outcome);
                 if let (true, Some(problem)) =
                     (self.cache.finish(key, version, outcome, claim), problem)
                 {
-                    let name = self.cache.feeds.name(source);
-                    tracing::warn!("tile {tile} of source `{name}` {problem}");
+                    self.damage.warn(self.cache.feeds.name(source), tile, &problem);
                 }
             }
         }

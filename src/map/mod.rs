@@ -4,6 +4,7 @@ mod attribution;
 mod budget;
 mod cameras;
 mod check;
+mod damage;
 mod download;
 mod engine;
 mod error;

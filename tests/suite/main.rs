@@ -8,6 +8,7 @@ mod c_api;
 mod camera;
 mod command;
 mod containers;
+mod damage;
 mod decode;
 mod download;
 mod driving;
