@@ -80,6 +80,15 @@ impl Layer {
             .map(|&[key, value]| (self.keys[key as usize].as_str(), &self.values[value as usize]))
     }
 
+    /// The bytes of text in all its features' properties, as if none were shared.
+    pub(super) fn text_bytes(&self) -> u64 {
+        let bytes = |&[key, value]: &[u32; 2]| match &self.values[value as usize] {
+            Value::String(text) => self.keys[key as usize].len() + text.len(),
+            _ => self.keys[key as usize].len(),
+        };
+        self.tags.iter().map(|tag| bytes(tag) as u64).sum()
+    }
+
     /// A feature as expressions see it, given the tile that the layer is from.
     pub fn feature(&self, index: u32, tile: TileId) -> impl Feature + '_ {
         LayerFeature { layer: self, index, tile }

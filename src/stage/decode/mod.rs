@@ -26,6 +26,7 @@ use crate::source::{Compression, FeatureSet, InflateError, mvt};
 const MAX_FEATURES: usize = 1_000_000;
 const MAX_POINTS: usize = 4_000_000;
 const MAX_LAYERS: usize = 1000;
+const MAX_TEXT_MIB: usize = 64;
 
 /// Why a tile is damaged.
 #[derive(Debug, thiserror::Error)]
@@ -140,6 +141,9 @@ impl DecodeStage {
             } else {
                 decoded.layers.push(layer);
             }
+        }
+        if decoded.layers.iter().map(Layer::text_bytes).sum::<u64>() >> 20 >= MAX_TEXT_MIB as u64 {
+            return Err(DecodeError::TooMany(MAX_TEXT_MIB, "MiB of text in its features"));
         }
         Ok(decoded)
     }

@@ -16,6 +16,9 @@ use crate::scene::{Conventions, Input, Label, LabelIcon, LabelText, Placement, R
 use crate::source::mvt::GeometryKind;
 use crate::text::Shaper;
 
+/// The words of one batch that are set, far more than a tile has room for. Each byte may be a glyph.
+const MAX_WORD_BYTES: usize = 2 << 20;
+
 /// What decides a renderer's candidates.
 #[derive(Clone, Debug, PartialEq)]
 pub struct LabelShape {
@@ -183,7 +186,7 @@ impl Labeller {
         let mut contents = vec![None; firsts.len()];
         let (zoom, start) =
             (f64::from(id.z).min(shape.zooms[1]).max(shape.zooms[0]), labels.candidates.len());
-        let mut sites = Vec::new();
+        let (mut sites, mut word_bytes) = (Vec::new(), 0);
         for (place, &index) in batch.features.iter().enumerate() {
             let feature = layer.feature(index, id);
             sites.clear();
@@ -192,13 +195,10 @@ impl Labeller {
                 continue;
             }
             let content = contents[of_feature[place] as usize].get_or_insert_with(|| {
-                labels.contents.push(Content::new(
-                    shape,
-                    lettering,
-                    &feature,
-                    zoom,
-                    &mut self.shaper,
-                )?);
+                let new = || Content::new(shape, lettering, &feature, zoom, &mut self.shaper);
+                let content = (word_bytes < MAX_WORD_BYTES).then(new)??;
+                word_bytes += content.words.len();
+                labels.contents.push(content);
                 Some(labels.contents.len() as u32 - 1)
             });
             let Some(content) = *content else { continue };
