@@ -9,8 +9,9 @@ use std::time::Duration;
 use hairpin::{Address, Archive, DownloadSettings, Network, Override, Region, SceneFile};
 use indicatif::{HumanBytes, ProgressBar, ProgressStyle};
 
+use crate::Result;
 use crate::network_flags::NetworkFlags;
-use crate::{Parsed, Result};
+use crate::values::{Parsed, numbers};
 
 const PATIENCE_S: u64 = 30;
 
@@ -82,14 +83,14 @@ impl Download {
 }
 
 fn bbox(text: &str) -> Parsed<[f64; 4]> {
-    let numbers = text.split(',').map(|number| number.trim().parse());
-    let numbers: Vec<f64> = numbers.collect::<std::result::Result<_, _>>()?;
-    let bbox = numbers.try_into().map_err(|_| "expected W,S,E,N, such as 6.8,45.85,7,46")?;
+    let bbox = numbers(text, &[','], "W,S,E,N, such as 6.8,45.85,7,46")?;
     Ok(Region::new(bbox, 0..=0).map(|_| bbox)?)
 }
 
 fn zooms(text: &str) -> Parsed<RangeInclusive<u8>> {
-    let (first, last) = text.split_once('-').unwrap_or((text, text));
-    let zooms = first.trim().parse()?..=last.trim().parse()?;
+    let expected = "whole zooms, such as 8-14 or 14";
+    let one = numbers(text, &[], expected).map(|[zoom]| [zoom; 2]);
+    let [first, last] = one.or_else(|_| numbers(text, &['-'], expected))?;
+    let zooms = first..=last;
     Ok(Region::new([0.0, 0.0, 1.0, 1.0], zooms.clone()).map(|_| zooms)?)
 }

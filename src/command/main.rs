@@ -10,6 +10,7 @@ mod network_flags;
 mod render;
 mod start;
 mod usage;
+mod values;
 #[cfg(feature = "window")]
 mod view;
 mod view_flags;
@@ -21,8 +22,6 @@ use std::process::ExitCode;
 use clap::Parser;
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
-/// clap needs errors that can cross threads.
-type Parsed<T> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>>;
 
 /// Draws vector maps on 3D terrain.
 #[derive(Parser)]

@@ -8,8 +8,9 @@ use hairpin::{
     SceneFile, Settings, Viewport,
 };
 
+use crate::Result;
 use crate::network_flags::NetworkFlags;
-use crate::{Parsed, Result};
+use crate::values::{Parsed, number, numbers};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "View")]
@@ -113,14 +114,14 @@ impl ViewFlags {
 }
 
 fn of_camera(text: &str, set: fn(&mut Camera, f64)) -> Parsed<f64> {
-    let (mut camera, value) = (Camera::default(), text.parse()?);
+    let (mut camera, value) = (Camera::default(), number(text)?);
     set(&mut camera, value);
     Ok(camera.validate().map(|()| value)?)
 }
 
 fn center(text: &str) -> Parsed<LonLat> {
-    let (lon, lat) = text.split_once(',').ok_or("expected LON,LAT, such as 6.87,45.92")?;
-    let center = LonLat::new(lon.trim().parse()?, lat.trim().parse()?);
+    let [lon, lat] = numbers(text, &[','], "LON,LAT, such as 6.87,45.92")?;
+    let center = LonLat::new(lon, lat);
     Ok(Camera { center, ..Camera::default() }.validate().map(|()| center)?)
 }
 
@@ -130,8 +131,8 @@ fn progress(text: &str) -> Parsed<f64> {
 }
 
 fn size(text: &str) -> Parsed<Viewport> {
-    let (width, height) = text.split_once(['x', 'X']).ok_or("expected WxH, such as 1920x720")?;
-    let viewport = Viewport::new(width.trim().parse()?, height.trim().parse()?);
+    let [width, height] = numbers(text, &['x', 'X', '×'], "WxH, such as 1920x720")?;
+    let viewport = Viewport::new(width, height);
     if viewport.is_empty() {
         return Err("the width and the height must be from 1 to 16384".into());
     }
@@ -139,6 +140,6 @@ fn size(text: &str) -> Parsed<Viewport> {
 }
 
 fn pixel_ratio(text: &str) -> Parsed<f64> {
-    let pixel_ratio = text.parse()?;
+    let pixel_ratio = number(text)?;
     Ok(Viewport { pixel_ratio, ..Viewport::new(1, 1) }.validate().map(|()| pixel_ratio)?)
 }

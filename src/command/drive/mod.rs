@@ -10,8 +10,9 @@ use std::time::Duration;
 use hairpin::{Device, Engine, Error, Follow, Offscreen, Route, ViewId};
 
 use self::car::Car;
+use crate::Result;
+use crate::values::number_within;
 use crate::view_flags::ViewFlags;
-use crate::{Parsed, Result};
 
 /// The car is below the middle, so that more of the way ahead shows.
 const FOCUS: [f64; 2] = [0.5, 0.7];
@@ -28,11 +29,11 @@ pub struct Drive {
     output: Option<PathBuf>,
     /// In kilometres an hour
     #[arg(long, value_name = "KM/H", default_value = "60", allow_negative_numbers = true)]
-    #[arg(value_parser = |text: &str| number(text, 2.0, 3600.0))]
+    #[arg(value_parser = |text: &str| number_within(text, 2.0, 3600.0))]
     speed: f64,
     /// Frames to a second of the drive
     #[arg(long, value_name = "N", default_value = "30", requires = "output")]
-    #[arg(allow_negative_numbers = true, value_parser = |text: &str| number(text, 0.001, 1000.0))]
+    #[arg(allow_negative_numbers = true, value_parser = |text: &str| number_within(text, 0.001, 1000.0))]
     fps: f64,
     /// Write at most so many frames [default: 300]
     #[arg(long, value_name = "N", requires = "output", allow_negative_numbers = true)]
@@ -40,7 +41,7 @@ pub struct Drive {
     frames: Option<u32>,
     /// Write at most so many seconds of the drive instead
     #[arg(long, value_name = "S", requires = "output", conflicts_with = "frames")]
-    #[arg(allow_negative_numbers = true, value_parser = |text: &str| number(text, 0.001, 1e6))]
+    #[arg(allow_negative_numbers = true, value_parser = |text: &str| number_within(text, 0.001, 1e6))]
     seconds: Option<f64>,
     #[command(flatten)]
     view: ViewFlags,
@@ -102,10 +103,4 @@ impl Drive {
             folder.display()
         ))
     }
-}
-
-fn number(text: &str, least: f64, most: f64) -> Parsed<f64> {
-    let number = text.parse()?;
-    let is_in_range = (least..=most).contains(&number);
-    is_in_range.then_some(number).ok_or_else(|| format!("must be from {least} to {most}").into())
 }
