@@ -96,8 +96,8 @@ impl Bench {
 }
 
 fn read_path(path: &Path) -> Result<Vec<PartialCamera>> {
-    let text = std::fs::read_to_string(path)?;
-    let steps: Vec<PathStep> = serde_json::from_str(text.trim_start_matches('\u{feff}'))?;
+    let bytes = std::fs::read(path)?;
+    let steps: Vec<PathStep> = serde_json::from_str(&encoding_rs::UTF_8.decode(&bytes).0)?;
     if steps.is_empty() {
         return Err("the path has no cameras".into());
     }

@@ -9,7 +9,7 @@ use crate::network_flags::NetworkFlags;
 
 #[derive(clap::Args)]
 pub struct Check {
-    /// A .toml scene or a MapLibre style, a style or an archive
+    /// A .toml scene, a MapLibre style or an archive
     scene: Address,
     /// Change a dotted key of the scene first
     #[arg(long = "set", value_name = "KEY=VALUE")]

@@ -6,7 +6,7 @@ use serde::{Deserialize, Deserializer};
 
 use super::Error;
 use super::budget::Budget;
-use crate::scene::SceneError;
+use crate::scene::{SceneError, read_text};
 use crate::source::Network;
 
 /// How edges are smoothed.
@@ -85,11 +85,9 @@ impl Settings {
     /// Reads a profile. What it leaves out has its default. This blocks.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
-        let text = std::fs::read_to_string(path);
-        let text = text.map_err(|cause| SceneError::Read { path: path.into(), cause })?;
+        let text = read_text(path)?;
         let at = |place, message: &str| SceneError::in_file(path, &text, place, message);
-        let of_toml =
-            |error: toml::de::Error| at(error.span().map_or(0, |it| it.start), error.message());
+        let of_toml = |error| SceneError::in_toml(path, &text, &error);
         let keys = toml::de::DeTable::parse(&text).map_err(of_toml)?;
         let settings =
             Self::deserialize(toml::de::Deserializer::from(keys.clone())).map_err(of_toml)?;

@@ -7,7 +7,7 @@ use std::path::Path;
 
 use serde_json::value::RawValue;
 
-use super::{Address, SceneError};
+use super::{Address, SceneError, lossy_text};
 
 /// Reads the documents that a scene names: styles, and their sprites and fonts.
 ///
@@ -62,7 +62,7 @@ impl Document {
     /// mistakes.
     pub fn fits(self, bytes: &[u8]) -> bool {
         let is_object_with = |test: fn(&str, &str) -> bool| {
-            let text = String::from_utf8_lossy(without_bom(bytes));
+            let text = lossy_text(bytes).0;
             serde_json::from_str::<HashMap<String, &RawValue>>(&text).is_ok_and(|members| {
                 (members.is_empty() && self == Self::SpriteIndex)
                     || members.iter().any(|(key, value)| test(key, value.get()))
@@ -95,11 +95,6 @@ impl Document {
         };
         Err(SceneError::value(address.to_string(), format!("not {name}")))
     }
-}
-
-/// A document without the byte-order mark that some editors put first.
-pub(crate) fn without_bom(document: &[u8]) -> &[u8] {
-    document.strip_prefix("\u{feff}".as_bytes()).unwrap_or(document)
 }
 
 /// A whole file, unless it is larger than `max_bytes`.

@@ -4,9 +4,12 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use super::secrets::{masked, masked_addresses};
+use super::spelling::reworded;
 
 /// How many characters of a line an error quotes.
 const EXCERPT_CHARS: usize = 100;
+/// How many characters of a message are kept at either end, since it may quote a value of any length.
+const END_CHARS: usize = 200;
 
 /// Text that is not a valid colour, length, filter or override.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -19,7 +22,7 @@ pub struct ParseError {
 
 impl ParseError {
     pub(super) fn new(message: impl Into<String>) -> Self {
-        Self { message: masked_addresses(&message.into()), offset: 0 }
+        Self { message: shown(&message.into()), offset: 0 }
     }
 
     pub(super) fn at(self, offset: usize) -> Self {
@@ -65,7 +68,7 @@ pub enum SceneError {
 
 impl SceneError {
     pub(crate) fn value(key: impl Into<String>, message: impl ToString) -> Self {
-        Self::Value { key: key.into(), message: masked_addresses(&message.to_string()) }
+        Self::Value { key: shortened(&key.into()), message: shown(&message.to_string()) }
     }
 
     /// A mistake at a byte of a file's text.
@@ -76,13 +79,22 @@ impl SceneError {
         let line = text[line_start..].split(['\r', '\n']).next().unwrap_or_default();
         let line = masked(&text[..line_start], line);
         let skipped = if column < EXCERPT_CHARS { 0 } else { column - EXCERPT_CHARS / 2 };
+        let mut rest = line.chars().skip(skipped).map(printable);
+        let kept: String = rest.by_ref().take(EXCERPT_CHARS).collect();
+        let [start, end] = [skipped > 0, rest.next().is_some()].map(|it| if it { "…" } else { "" });
         Self::File {
             path: path.into(),
             line: before.matches('\n').count() + 1,
             column: column + 1,
-            excerpt: line.chars().skip(skipped).take(EXCERPT_CHARS).collect(),
-            message: masked_addresses(message),
+            excerpt: format!("{start}{kept}{end}"),
+            message: shown(message),
         }
+    }
+
+    /// A mistake that the TOML parser or serde has found in a file's text.
+    pub(crate) fn in_toml(path: &Path, text: &str, error: &toml::de::Error) -> Self {
+        let offset = error.span().map_or(0, |span| span.start);
+        Self::in_file(path, text, offset, &reworded(error.message()))
     }
 
     /// Whether there is no such document.
@@ -98,4 +110,23 @@ impl SceneError {
     pub(super) fn reading(path: &Path) -> impl FnOnce(std::io::Error) -> Self {
         |cause| Self::Read { path: path.into(), cause }
     }
+}
+
+fn shown(message: &str) -> String {
+    shortened(&masked_addresses(message))
+}
+
+/// Text without its middle, if it is long.
+fn shortened(text: &str) -> String {
+    let starts = || text.char_indices().map(|(at, _)| at);
+    let parts = match starts().nth(END_CHARS).zip(starts().nth_back(END_CHARS)) {
+        Some((end, start)) if end < start => [&text[..end], "…", &text[start..]],
+        _ => [text, "", ""],
+    };
+    parts.concat().chars().map(printable).collect()
+}
+
+/// A terminal would obey the control characters of a file.
+fn printable(character: char) -> char {
+    if character.is_control() && !"\n\t".contains(character) { ' ' } else { character }
 }

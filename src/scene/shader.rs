@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::{Color, SceneError};
+use super::{Color, MAX_TEXT_BYTES, SceneError, read_file, read_text};
 
 /// A shader's source.
 #[derive(Debug, PartialEq, Eq)]
@@ -27,13 +27,11 @@ impl Shader {
     /// Reads a `.spv` file as SPIR-V, and any other as WGSL.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, SceneError> {
         let path = path.as_ref();
-        let shader =
-            if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("spv")) {
-                std::fs::read(path).map(|bytes| Self::spirv(path, bytes))
-            } else {
-                std::fs::read_to_string(path).map(|text| Self::wgsl(path, &text))
-            };
-        shader.map_err(SceneError::reading(path))
+        if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("spv")) {
+            let bytes = read_file(path, MAX_TEXT_BYTES).map_err(SceneError::reading(path))?;
+            return Ok(Self::spirv(path, bytes));
+        }
+        Ok(Self::wgsl(path, &read_text(path)?))
     }
 
     /// WGSL text, and the name that errors call it by.

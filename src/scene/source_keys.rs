@@ -5,9 +5,10 @@ use std::sync::Arc;
 
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
-use serde_json::Value as Json;
+use serde_json::{Value as Json, json};
 
 use super::file::take_given;
+use super::spelling::{nearly, reworded};
 use super::{Address, Altitude, Encoding, Headers, ParseError, Scheme, Source, SourceKind};
 use crate::geo::TileId;
 
@@ -80,6 +81,8 @@ pub(super) const STYLE_KEYS: [&str; 30] = [
     "coordinates", "headers", "underzoom", "urls", "schema", "date", "clusterRadius",
 ];
 
+const STYLE_TYPES: [&str; 4] = ["vector", "raster", "raster-dem", "geojson"];
+
 /// Text with the keys of a TOML source in it spelt as in a style.
 pub(super) fn as_in_style(text: &str) -> String {
     let names = [("min_zoom", "minzoom"), ("max_zoom", "maxzoom"), ("tile_size", "tileSize")];
@@ -98,7 +101,13 @@ impl Source {
             Some("raster") => SourceKind::Raster,
             Some("raster-dem") => SourceKind::Elevation,
             Some("geojson") => SourceKind::GeoJson,
-            Some(_) => return Ok(None),
+            Some(other) => match nearly(other, STYLE_TYPES.into_iter()).filter(|&it| it != other) {
+                Some(meant) => {
+                    let message = format!("there is no type `{other}`; did you mean `{meant}`?");
+                    return Err(ParseError::new(message));
+                }
+                None => return Ok(None),
+            },
             None => return Err(ParseError::new("a source needs a `type`")),
         };
         let mut source = Self {
@@ -111,6 +120,11 @@ impl Source {
         };
         let url = if source.is_geojson() { "data" } else { "url" };
         match &json[url] {
+            // Placeholders, for an application to fill.
+            data if source.is_geojson() && (data == "" || *data == json!({})) => {
+                let empty = json!({ "type": "FeatureCollection", "features": [] });
+                source.data = Some(empty.to_string().into());
+            }
             Json::String(url) => (source.url, source.tiles) = (Some(document.join(url)?), vec![]),
             data @ Json::Object(_) if source.is_geojson() => {
                 source.data = Some(data.to_string().into());
@@ -171,5 +185,6 @@ fn encoding(json: &Json) -> Result<Option<Encoding>, ParseError> {
 }
 
 fn key<T: DeserializeOwned>(json: &Json, name: &str) -> Result<Option<T>, ParseError> {
-    Option::deserialize(&json[name]).map_err(|error| ParseError::new(format!("`{name}`: {error}")))
+    Option::deserialize(&json[name])
+        .map_err(|error| ParseError::new(format!("`{name}`: {}", reworded(&error.to_string()))))
 }

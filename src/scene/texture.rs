@@ -1,10 +1,11 @@
 //! Images for materials and for the hillshade's light.
 
-use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
 
-use super::SceneError;
+use super::{SceneError, read_file};
+
+const MAX_FILE_BYTES: usize = 128 << 20;
 
 /// An RGBA image. Clones share their pixels.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -25,8 +26,7 @@ impl Texture {
     pub fn load(path: impl AsRef<Path>) -> Result<Self, SceneError> {
         let path = path.as_ref();
         let read = || {
-            let mut bytes = Vec::new();
-            std::fs::File::open(path)?.take(128 << 20).read_to_end(&mut bytes)?;
+            let bytes = read_file(path, MAX_FILE_BYTES)?;
             Self::decode(&bytes, Self::MAX_SIZE_PX).map_err(std::io::Error::other)
         };
         let image = read().map_err(SceneError::reading(path))?.into_rgba8();
@@ -43,7 +43,12 @@ impl Texture {
         let mut reader =
             image::ImageReader::new(std::io::Cursor::new(bytes)).with_guessed_format()?;
         reader.limits(limits);
-        reader.decode()
+        reader.decode().map_err(|error| match error {
+            image::ImageError::Limits(_) => {
+                std::io::Error::other(format!("it is larger than {max_size_px} px a side")).into()
+            }
+            other => other,
+        })
     }
 
     /// Takes pixels, row after row from the top left, at most 4096 a side.

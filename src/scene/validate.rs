@@ -7,7 +7,7 @@ use super::{
 use crate::geo::{Camera, TileId};
 
 /// Each takes a range of the depth buffer, of which there are this many.
-const MAX_RENDERERS: usize = 4000;
+pub(super) const MAX_RENDERERS: usize = 4000;
 
 /// Checks the values under one dotted key.
 struct Rules(String);

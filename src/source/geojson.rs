@@ -4,15 +4,13 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 use geojson::feature::Id;
-use geojson::{GeoJson, GeometryValue as Geometry, Position};
+use geojson::{GeometryValue as Geometry, Position};
 use glam::{DVec2, DVec3, Vec3Swizzles};
-use serde_json::Value as Json;
-use serde_json::value::RawValue;
 
 use super::mvt::GeometryKind;
 use super::{Content, SourceError, SourceInfo};
 use crate::geo::{Bounds, LonLat, TileId};
-use crate::scene::{Altitude, Source, Value};
+use crate::scene::{Altitude, Member, Source, Value, lossy_text};
 
 /// A tile of this level resolves 2 cm.
 const DEEPEST_LEVEL: u8 = 18;
@@ -53,19 +51,17 @@ pub struct FeatureSet {
     groups: Vec<(Bounds, Box<[usize]>)>,
 }
 
-#[derive(serde::Deserialize)]
-struct Collection<'a> {
-    r#type: &'a str,
-    #[serde(borrow)]
-    features: Vec<&'a RawValue>,
-}
-
 impl FeatureSet {
-    pub(super) fn open(text: &str, source: &Source) -> Result<(Self, SourceInfo), SourceError> {
-        let name = source.place();
-        let set =
-            Self::parse(text.trim_start_matches('\u{feff}'), source.altitude != Altitude::Ignore)
-                .map_err(|error| SourceError::new(name, error))?;
+    /// Reads a source's own `data`, or else its file.
+    pub(super) fn open(file: &[u8], source: &Source) -> Result<(Self, SourceInfo), SourceError> {
+        let (text, has_errors) = lossy_text(source.data.as_ref().map_or(file, |it| it.as_bytes()));
+        let fail = |cause| SourceError::new(source.place(), cause);
+        let (set, damage) =
+            Self::parse(&text, source.altitude != Altitude::Ignore).map_err(fail)?;
+        let encoding = "some letters are lost, because it is not UTF-8; save it in that encoding";
+        for cause in damage.into_iter().chain(has_errors.then(|| encoding.into())) {
+            tracing::warn!("{}", fail(cause));
+        }
 
         let mut info = SourceInfo {
             content: Some(Content::Vector),
@@ -90,39 +86,54 @@ impl FeatureSet {
         found.into_iter().map(|index| &self.features[index])
     }
 
-    /// A collection is parsed a feature at a time, since the parser's model is six times the text.
-    fn parse(text: &str, reads_heights: bool) -> Result<Self, String> {
-        let members = match serde_json::from_str(text) {
-            Ok(Collection { r#type: "FeatureCollection", features }) => {
-                features.into_iter().map(RawValue::get).collect()
-            }
-            _ => vec![text],
-        };
-        let (mut set, mut keys) = (Self::default(), HashMap::<String, Arc<str>>::default());
-        for member in members {
-            // Only the whole text's error has the right line and column.
-            let features =
-                features_of(member).map_err(|own| features_of(text).err().unwrap_or(own));
-            for feature in features.map_err(|error| format!("not valid GeoJSON: {error}"))? {
-                if let Some(geometry) = &feature.geometry {
-                    set.add(&geometry.value, reads_heights)
-                        .map_err(|error| format!("feature {}: {error}", set.records.len() + 1))?;
-                }
-                let id = match feature.id {
-                    Some(Id::String(text)) => Value::String(text.into()),
-                    Some(Id::Number(number)) => number.as_f64().map_or(Value::Null, Value::Number),
-                    None => Value::Null,
-                };
-                let properties =
-                    feature.properties.unwrap_or_default().into_iter().map(|(key, json)| {
-                        let key = keys.entry(key).or_insert_with_key(|key| key.as_str().into());
-                        (key.clone(), Value::from(&json))
-                    });
-                set.records.push(Record { id, properties: properties.collect() });
+    /// Also says what was left out. With not one sound feature, it is the document that is at fault.
+    fn parse(text: &str, reads_heights: bool) -> Result<(Self, Option<String>), String> {
+        let (mut set, mut keys) = (Self::default(), HashMap::default());
+        let (mut broken, mut first_mistake) = (0, None);
+        for member in Member::all_of(text)? {
+            let added = member.parse().and_then(|features| {
+                features
+                    .into_iter()
+                    .try_for_each(|it| set.add_feature(it, reads_heights, &mut keys))
+            });
+            if let Err(cause) = added {
+                broken += 1;
+                first_mistake.get_or_insert_with(|| member.mistake(cause));
             }
         }
         set.group();
-        Ok(set)
+        match first_mistake {
+            Some(first) if set.features.is_empty() => Err(first),
+            Some(first) => {
+                Ok((set, Some(format!("broken features are skipped ({broken}); {first}"))))
+            }
+            None => Ok((set, None)),
+        }
+    }
+
+    /// Adds all of a feature, or nothing. Equal keys share their text through `keys`.
+    fn add_feature(
+        &mut self,
+        feature: geojson::Feature,
+        reads_heights: bool,
+        keys: &mut HashMap<String, Arc<str>>,
+    ) -> Result<(), String> {
+        let count = self.features.len();
+        if let Some(geometry) = &feature.geometry {
+            self.add(&geometry.value, reads_heights)
+                .inspect_err(|_| self.features.truncate(count))?;
+        }
+        let id = match feature.id {
+            Some(Id::String(text)) => Value::String(text.into()),
+            Some(Id::Number(number)) => number.as_f64().map_or(Value::Null, Value::Number),
+            None => Value::Null,
+        };
+        let properties = feature.properties.unwrap_or_default().into_iter().map(|(key, json)| {
+            let key = keys.entry(key).or_insert_with_key(|key| key.as_str().into());
+            (key.clone(), Value::from(&json))
+        });
+        self.records.push(Record { id, properties: properties.collect() });
+        Ok(())
     }
 
     /// Groups the features along a Hilbert curve.
@@ -188,44 +199,16 @@ impl FeatureSet {
     }
 }
 
-fn features_of(text: &str) -> Result<Vec<geojson::Feature>, geojson::Error> {
-    let parsed = text.parse().or_else(|error| {
-        let mut json = text.parse().unwrap_or_default();
-        if mend_empty_points(&mut json) { json.to_string().parse() } else { Err(error) }
-    });
-    Ok(match parsed? {
-        GeoJson::FeatureCollection(collection) => collection.features,
-        GeoJson::Feature(feature) => vec![feature],
-        GeoJson::Geometry(geometry) => vec![geometry.into()],
-    })
-}
-
-/// RFC 7946 lets any geometry have empty coordinates, but the parser refuses a point that has. This
-/// makes such points lists of points, and returns whether there were any.
-fn mend_empty_points(json: &mut Json) -> bool {
-    let is_empty_point =
-        json["type"] == "Point" && json["coordinates"].as_array().is_some_and(Vec::is_empty);
-    let inner: Vec<_> = match json {
-        Json::Object(members) if is_empty_point => {
-            members.insert("type".into(), "MultiPoint".into());
-            return true;
-        }
-        Json::Object(members) => {
-            members.iter_mut().filter(|(key, _)| *key != "properties").map(|(_, it)| it).collect()
-        }
-        Json::Array(items) => items.iter_mut().collect(),
-        _ => return false,
-    };
-    inner.into_iter().map(mend_empty_points).filter(|&is_mended| is_mended).count() > 0
-}
-
 fn to_world(positions: &[Position]) -> Result<Vec<DVec3>, String> {
     let convert = |position: &Position| match *position.as_slice() {
         [lon, lat, ref rest @ ..] if lon.abs() <= 540.0 && lat.abs() <= 90.0 => {
             let height_m = rest.first().map_or(0.0, |height| height.clamp(-1e5, 1e5));
             Ok(LonLat::new(lon, lat).to_world().extend(height_m))
         }
-        ref other => Err(format!("{other:?} is not a longitude and a latitude in degrees")),
+        ref other => {
+            let shown = &other[..other.len().min(3)];
+            Err(format!("{shown:?} is not a longitude and a latitude in degrees"))
+        }
     };
     let mut points = Vec::with_capacity(positions.len());
     for position in positions {

@@ -101,11 +101,7 @@ async fn open_geojson(source: Source, link: &Link) -> Opened {
         None => Vec::new(),
     };
     blocking(move || {
-        // The lossy way alone is several times slower.
-        let file =
-            str::from_utf8(&file).map_or_else(|_| String::from_utf8_lossy(&file), Into::into);
-        let text = source.data.as_ref().map_or(&*file, |text| text);
-        let (features, info) = FeatureSet::open(text, &source)?;
+        let (features, info) = FeatureSet::open(&file, &source)?;
         Ok((Store::Features(features.into()), info))
     })
     .await

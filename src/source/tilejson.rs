@@ -4,7 +4,7 @@ use serde_json::{Map, Value as Json};
 
 use super::SourceError;
 use crate::geo::LonLat;
-use crate::scene::{Address, Source, without_bom};
+use crate::scene::{Address, Source, text_of};
 
 /// The source that the document at `address` describes, and the document. What `source` states
 /// itself comes first, as in MapLibre.
@@ -14,8 +14,8 @@ pub(super) fn read(
     source: &Source,
 ) -> Result<(Source, Json), SourceError> {
     let fail = |cause| SourceError::new(address, format!("not valid TileJSON: {cause}"));
-    let mut json: Json =
-        serde_json::from_slice(without_bom(bytes)).map_err(|error| fail(error.to_string()))?;
+    let text = text_of("its text", bytes).map_err(|error| fail(error.to_string()))?;
+    let mut json: Json = serde_json::from_str(&text).map_err(|error| fail(error.to_string()))?;
     if let Some(keys) = json.as_object_mut() {
         drop_invalid(keys, address);
     }

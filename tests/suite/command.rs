@@ -15,8 +15,12 @@ pub struct Ran {
 
 /// Runs the command in a folder, under the validation layer, which writes to standard output.
 pub fn hairpin(folder: &Path, arguments: &str) -> Ran {
-    let output = Command::new(env!("CARGO_BIN_EXE_hairpin"))
-        .args(arguments.split(' '))
+    run(Command::new(env!("CARGO_BIN_EXE_hairpin")).args(arguments.split(' ')), folder)
+}
+
+/// The same for a command line of the caller's own.
+pub fn run(command: &mut Command, folder: &Path) -> Ran {
+    let output = command
         .current_dir(folder)
         .env("HAIRPIN_CACHE_DIR", folder.join("cache"))
         .env("VK_INSTANCE_LAYERS", "VK_LAYER_KHRONOS_validation")
@@ -26,7 +30,8 @@ pub fn hairpin(folder: &Path, arguments: &str) -> Ran {
     let [stdout, stderr] =
         [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
     assert!(!stdout.contains("Validation"), "{stdout}");
-    Ran { code: output.status.code().unwrap(), stdout, stderr }
+    let code = output.status.code().unwrap_or_else(|| panic!("{}: {stderr}", output.status));
+    Ran { code, stdout, stderr }
 }
 
 fn write_scene(folder: &Path, tiles: &Folder, color: &str) {

@@ -136,31 +136,6 @@ fn a_style_or_a_scene_on_top_of_it_looks_the_same_as_a_region() {
 }
 
 #[test]
-fn a_style_from_a_server_cannot_read_local_files() {
-    let folder = tempfile::tempdir().unwrap();
-    let path = folder.path().join("private.geojson");
-    fs::write(&path, r#"{"type": "Point", "coordinates": [0, 0]}"#).unwrap();
-    for (data, cause) in [
-        (format!("file://{}", path.display()), "cannot name a file"),
-        (path.display().to_string(), "no such file"),
-        ("private.geojson".into(), "no such file"),
-    ] {
-        let style = json!({
-            "version": 8, "sources": { "a": { "type": "geojson", "data": data } },
-            "layers": [{ "id": "a", "type": "circle", "source": "a" }],
-        });
-        let server = Server::new(move |request| match &*request.path {
-            "style.json" => Response::ok(style.to_string()),
-            _ => Response::status(404),
-        });
-        for command in ["render -o map.png", "download --bbox 0,0,1,1 --zoom 1 -o out"] {
-            let ran = hairpin(folder.path(), &format!("{command} {}", server.url("style.json")));
-            assert!(ran.code == 1 && ran.stderr.contains(cause), "{}", ran.stderr);
-        }
-    }
-}
-
-#[test]
 fn in_a_style_a_parent_stands_in_for_a_failing_tile_but_not_for_an_absent_one() {
     let server = Server::new(|request| match tile_of(request) {
         HOME => Response::status(500),

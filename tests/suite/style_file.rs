@@ -70,7 +70,7 @@ fn a_mistake_quotes_its_line_and_names_what_was_meant() {
         );
     }
     for (text, message) in [
-        ("{\n  \"version\": 8,\n}", "style.json:3:1: trailing comma"),
+        ("{\n  \"version\": 8,\n}", "style.json:3:1: not valid JSON: trailing comma"),
         (&format!("{{\"a\":{}", "[".repeat(200_000)), "recursion limit"),
     ] {
         let error = SceneFile::new(text, "style.json").scene().unwrap_err().to_string();

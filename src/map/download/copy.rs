@@ -9,7 +9,7 @@ use super::job::Job;
 use super::region::Region;
 use crate::map::Error;
 use crate::scene::{
-    Address, Document, Encoding, FONT_SUFFIXES, Fetch, Scene, Source, without_bom, without_keys,
+    Address, Document, Encoding, FONT_SUFFIXES, Fetch, Scene, Source, lossy_text, without_keys,
 };
 use crate::source::SourceError;
 
@@ -66,7 +66,7 @@ impl Download {
         url: &Address,
     ) -> Result<String, Error> {
         let bytes = self.network.read_document(url, Document::GeoJson, Some(source))?;
-        let parsed = serde_json::from_slice(without_bom(&bytes));
+        let parsed = serde_json::from_str(&lossy_text(&bytes).0);
         let mut json: serde_json::Map<_, _> =
             parsed.map_err(|error| SourceError::new(url, format!("not valid GeoJSON: {error}")))?;
         Document::GeoJson.checked(url, bytes)?;

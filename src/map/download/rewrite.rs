@@ -12,8 +12,8 @@ use super::region::Region;
 use crate::geo::LonLat;
 use crate::map::Error;
 use crate::scene::{
-    Address, Document, Encoding, Fetch, Renderer, SceneError, SceneFile, Source, SourceKind,
-    font_files,
+    Address, Document, Encoding, Fetch, MAX_TEXT_BYTES, Renderer, SceneError, SceneFile, Source,
+    SourceKind, font_files,
 };
 
 /// The keys of a source, in either spelling, that say where it was and how to reach it.
@@ -105,7 +105,10 @@ pub(super) fn rewrite(
     let mut styles = BTreeMap::new();
     for (base, (style, address)) in parts.bases {
         rewriter.download.output.protect(address.path());
-        let style = format!("{:#}\n", rewriter.style(style, &address, parts.fetch)?);
+        let style = rewriter.style(style, &address, parts.fetch)?;
+        // Indenting makes GeoJSON within a style many times larger.
+        let indented = Some(format!("{style:#}\n")).filter(|text| text.len() <= MAX_TEXT_BYTES);
+        let style = indented.unwrap_or_else(|| style.to_string());
         styles.insert(base, rewriter.download.output.add("style", ".json", style.into()));
     }
     let (mut table, mut themes) = (parts.table, parts.themes);

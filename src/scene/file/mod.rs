@@ -16,7 +16,8 @@ use toml::de::{DeTable, DeValue};
 
 pub use self::overrides::Override;
 use self::themes::Themed;
-use super::{Address, Document, Fetch, Preset, Scene, SceneError, Source, style};
+use super::spelling::reworded;
+use super::{Address, Document, Fetch, Preset, Scene, SceneError, Source, style, text_of};
 
 /// The text of a scene, and changes to make to it.
 ///
@@ -54,7 +55,8 @@ impl SceneFile {
         fetch: Arc<dyn Fetch>,
     ) -> Self {
         let (overrides, sources) = Default::default();
-        Self { text: text.into(), address: address.into(), fetch, overrides, sources }
+        let text = text.into().trim_start_matches('\u{feff}').into();
+        Self { text, address: address.into(), fetch, overrides, sources }
     }
 
     /// [`SceneFile::read`], through `fetch`.
@@ -78,8 +80,9 @@ impl SceneFile {
         if ["geojson", "gpx", "mvt", "pbf", "png"].contains(&&*address.extension()) {
             return Err(fail(kinds));
         }
-        let text = fetch.read(&address, Document::Style)?;
-        let text = String::from_utf8(text).map_err(|_| fail(kinds))?;
+        let text = text_of(&address.to_string(), &fetch.read(&address, Document::Style)?);
+        let is_named_as_text = ["toml", "json"].contains(&&*address.extension());
+        let text = text.map_err(|error| if is_named_as_text { error } else { fail(kinds) })?;
         Ok(Self::new_with(text, address, fetch))
     }
 
@@ -153,8 +156,7 @@ impl SceneFile {
 
     /// A style is read as the base of a TOML scene that holds nothing but the overrides.
     fn is_style(&self) -> bool {
-        self.address.extension() == "json"
-            || self.text.trim_start_matches('\u{feff}').trim_start().starts_with('{')
+        self.address.extension() == "json" || self.text.trim_start().starts_with('{')
     }
 
     fn style(&self) -> Result<Scene, SceneError> {
@@ -241,12 +243,18 @@ impl SceneFile {
     }
 
     fn toml_error(&self, error: &toml::de::Error) -> SceneError {
-        self.error_at(error.span().map_or(0, |span| span.start), error.message())
+        self.error_at(error.span().map_or(0, |span| span.start), &reworded(error.message()))
     }
 
     fn error_at(&self, place: usize, message: &str) -> SceneError {
         match place.checked_sub(self.text.len() + 1).and_then(|index| self.overrides.get(index)) {
             Some(change) => change.error(message),
+            // An archive's text is none that the user has seen.
+            None if self.address.archive().is_some() => {
+                let place = self.address.to_string();
+                let cause = message.strip_prefix(&format!("{place}: ")).unwrap_or(message);
+                SceneError::value(place, cause)
+            }
             None => {
                 SceneError::in_file(self.address.to_string().as_ref(), &self.text, place, message)
             }

@@ -5,6 +5,7 @@ use std::str::FromStr;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
+use crate::scene::spelling::hint;
 use crate::scene::{ParseError, SceneError};
 
 /// A new value for one dotted key of a scene file.
@@ -84,6 +85,10 @@ pub(super) fn position_of(items: &[Spanned<DeValue<'_>>], step: &str) -> Result<
     });
     let index = step.parse().ok().or_else(|| names.clone().position(|name| name == Some(step)));
     index.filter(|&index| index < items.len()).ok_or_else(|| {
+        let hint = hint(step, names.clone().flatten());
+        if !hint.is_empty() {
+            return format!("there is no `{step}`{hint}");
+        }
         let known: String = names.flatten().map(|name| format!(", or `{name}`")).collect();
         format!("there is no `{step}`; give a number below {}{known}", items.len())
     })

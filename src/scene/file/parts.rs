@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value as Json};
 
 use super::SceneFile;
-use crate::scene::{Address, Document, Fetch, SceneError, without_bom};
+use crate::scene::{Address, Document, Fetch, SceneError, text_of};
 
 pub(crate) struct Parts<'a> {
     pub(crate) address: &'a Address,
@@ -42,12 +42,13 @@ impl SceneFile {
                 Some(base) => {
                     let address = self.address.join(base);
                     let address = address.map_err(|error| SceneError::value("base", error))?;
-                    (self.fetch.read(&address, Document::Style)?, address)
+                    let bytes = self.fetch.read(&address, Document::Style)?;
+                    (text_of(&address.to_string(), &bytes)?, address)
                 }
-                None if self.is_style() => (self.text.clone().into(), self.address.clone()),
+                None if self.is_style() => (self.text.clone(), self.address.clone()),
                 None => continue,
             };
-            let style = serde_json::from_slice::<Map<_, _>>(without_bom(&text))
+            let style = serde_json::from_str::<Map<_, _>>(&text)
                 .map_err(|error| SceneError::value(address.to_string(), error))?;
             bases.insert(base, (style.into(), address));
         }

@@ -78,6 +78,8 @@ pub(super) struct RendererKeys {
     offset: Option<[f32; 2]>,
     sort_key: Option<String>,
     material: Option<MaterialKeys>,
+    /// Known only to say where it belongs.
+    color: Option<serde::de::IgnoredAny>,
 }
 
 #[derive(Deserialize)]
@@ -140,6 +142,9 @@ impl RendererKeys {
         palette: Palette,
         folder: &Path,
     ) -> Result<Renderer, Mistake> {
+        if self.color.is_some() {
+            Err(SceneError::value(format!("{key}.color"), "did you mean `material.color`?"))?;
+        }
         let mut renderer = self
             .defaults(palette)
             .ok_or_else(|| SceneError::value(key, "a renderer needs a `kind` or a `preset`"))?;

@@ -9,6 +9,8 @@ use super::overrides::position_of;
 
 /// The palette's themes.
 const BUILT_IN: [&str; 2] = ["day", "night"];
+/// Each is a whole scene.
+const MAX_THEMES: usize = 64;
 
 /// A mistake, and its place.
 pub(super) type Placed = (usize, String);
@@ -26,6 +28,9 @@ impl<'a> Themed<'a> {
     pub(super) fn new(mut root: Spanned<DeTable<'a>>) -> Result<Self, Placed> {
         let keys = root.get_mut();
         let tables = keys.remove("themes").map(table).transpose()?.unwrap_or_default();
+        if let Some(name) = tables.keys().nth(MAX_THEMES) {
+            return Err((name.span().start, format!("there are more than {MAX_THEMES} themes")));
+        }
         let mut others: BTreeSet<_> = tables.keys().map(|key| key.get_ref().to_string()).collect();
         let first = match keys.remove("theme") {
             None => BUILT_IN[0].into(),

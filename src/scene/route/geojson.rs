@@ -2,11 +2,12 @@
 
 use std::ops::Range;
 
-use geojson::{Feature, GeoJson, GeometryValue as Geometry, Position};
+use geojson::{Feature, GeometryValue as Geometry, Position};
 use serde::Deserialize;
 
 use super::{Congestion, Route, RouteError, TrafficSpan};
 use crate::geo::{LonLat, Track};
+use crate::scene::Member;
 
 /// The lines and points of some features.
 #[derive(Default)]
@@ -54,41 +55,37 @@ fn lon_lat(position: &Position) -> LonLat {
 }
 
 pub(super) fn read(text: &str) -> Result<Route, RouteError> {
-    let parsed = text.parse();
-    let features =
-        match parsed.map_err(|error| RouteError::Content(format!("not valid GeoJSON: {error}")))? {
-            GeoJson::FeatureCollection(collection) => collection.features,
-            GeoJson::Feature(feature) => vec![feature],
-            GeoJson::Geometry(geometry) => vec![geometry.into()],
-        };
-    let is = |feature: &Feature, key| feature.property(key).is_some_and(|value| value == true);
     let (mut shapes, mut legs, mut alternatives) = (Shapes::default(), Vec::new(), Vec::new());
-    for (number, feature) in (1..).zip(&features) {
-        if is(feature, "alternative") {
-            let mut other = Shapes::default();
-            other.add_feature(feature);
-            let track = Track::from_parts(other.lines)
-                .map_err(|error| RouteError::Content(format!("feature {number}: {error}")))?;
-            alternatives.push(track);
-        } else {
-            legs.push((feature, shapes.add_feature(feature)));
+    for member in Member::all_of(text).map_err(RouteError::Content)? {
+        let at = |cause: String| RouteError::Content(member.mistake(cause));
+        for feature in member.parse().map_err(at)? {
+            let is = |key| feature.property(key).is_some_and(|value| value == true);
+            if is("alternative") {
+                let mut other = Shapes::default();
+                other.add_feature(&feature);
+                let track = Track::from_parts(other.lines);
+                alternatives.push(track.map_err(|error| at(error.to_string()))?);
+            } else {
+                let congestion = feature.property("traffic").map(Congestion::deserialize);
+                let congestion = congestion.and_then(Result::ok);
+                legs.push((shapes.add_feature(&feature), congestion, is("manoeuvre")));
+            }
         }
     }
     if shapes.count == 0 {
         return Err(RouteError::Content("the GeoJSON has no LineString to follow".into()));
     }
     let track = Track::from_parts(shapes.lines)?;
-    let legs = legs.iter().filter(|(_, points)| !points.is_empty()).map(|(feature, points)| {
-        (feature, track.distances_m()[points.start]..track.distances_m()[points.end - 1])
+    legs.retain(|(points, ..)| !points.is_empty());
+    let distances_m = track.distances_m();
+    let traffic = legs.iter().filter_map(|(points, congestion, _)| {
+        let metres = distances_m[points.start]..distances_m[points.end - 1];
+        Some(TrafficSpan { metres, congestion: (*congestion)? })
     });
-    let traffic = legs.clone().filter_map(|(feature, metres)| {
-        let congestion = Congestion::deserialize(feature.property("traffic")?).ok()?;
-        Some(TrafficSpan { metres, congestion })
-    });
-    let manoeuvres = legs.filter(|(feature, _)| is(feature, "manoeuvre"));
+    let manoeuvres = legs.iter().filter(|(.., is_manoeuvre)| *is_manoeuvre);
     Route::from(track.clone())
         .with_traffic(traffic)?
-        .with_manoeuvres(manoeuvres.map(|(_, metres)| metres.start))?
+        .with_manoeuvres(manoeuvres.map(|(points, ..)| distances_m[points.start]))?
         .with_alternatives(alternatives)?
         .with_waypoints(shapes.points)
 }

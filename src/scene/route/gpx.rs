@@ -10,12 +10,15 @@ const MAX_NODES: u32 = 12_000_000;
 
 pub(super) fn read(text: &str) -> Result<Route, RouteError> {
     let options = ParsingOptions { nodes_limit: MAX_NODES, ..ParsingOptions::default() };
-    let document = Document::parse_with_options(text, options)
-        .map_err(|error| RouteError::Content(format!("not valid GPX: {error}")))?;
+    let document = Document::parse_with_options(text, options).map_err(|error| {
+        RouteError::Content(format!("not valid GPX: {:.200}", error.to_string()))
+    })?;
     let root = document.root_element();
     if !root.has_tag_name("gpx") {
         let name = root.tag_name().name();
-        return Err(RouteError::Content(format!("not GPX: it starts with <{name}>, not <gpx>")));
+        return Err(RouteError::Content(format!(
+            "not GPX: it starts with <{name:.60}>, not <gpx>"
+        )));
     }
     let segments = named(root, "trk").flat_map(|track| named(track, "trkseg"));
     let mut parts: Vec<_> = segments.map(|it| positions(it, "trkpt")).collect::<Result<_, _>>()?;

@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub use self::style::{PuckStyle, RouteStyle};
-use super::{read_file, without_bom};
+use super::{lossy_text, read_file};
 use crate::geo::{LonLat, Track, TrackError};
 
 /// A route that cannot be read or does not make sense.
@@ -101,7 +101,8 @@ impl Route {
         let path = path.as_ref();
         let failure = |cause| RouteError::File { path: path.into(), cause };
         let bytes = read_file(path, Self::MAX_FILE_BYTES).map_err(|error| failure(error.into()))?;
-        let text = String::from_utf8_lossy(without_bom(&bytes));
+        // Names are not read, so their encoding does not matter.
+        let (text, _) = lossy_text(&bytes);
         // A polyline may start with a brace, but has no `<` and no quotation mark.
         let route = if text.trim_start().starts_with('<') {
             Self::from_gpx(&text)
@@ -120,19 +121,19 @@ impl Route {
     /// `"manoeuvre": true` starts with a manoeuvre, and `"traffic"` may be `"slow"`, `"heavy"` or
     /// `"blocked"`.
     pub fn from_geojson(text: &str) -> Result<Self, RouteError> {
-        geojson::read(trimmed(text))
+        geojson::read(without_bom(text))
     }
 
     /// Reads GPX: the segments of its tracks in their order or, without any, its routes; and its
     /// waypoints.
     pub fn from_gpx(text: &str) -> Result<Self, RouteError> {
-        gpx::read(trimmed(text))
+        gpx::read(without_bom(text).trim_start())
     }
 
     /// Reads an encoded polyline with 5 decimals, as Google's and OSRM's have, or with 6, as
     /// Valhalla's have.
     pub fn from_polyline(text: &str, precision: u8) -> Result<Self, RouteError> {
-        polyline::read(trimmed(text), precision).map(Self::from)
+        polyline::read(without_bom(text), precision).map(Self::from)
     }
 
     /// Replaces the traffic. Where spans overlap, the one that starts later shows.
@@ -211,8 +212,8 @@ impl Route {
     }
 }
 
-fn trimmed(text: &str) -> &str {
-    text.trim_start_matches('\u{feff}').trim()
+fn without_bom(text: &str) -> &str {
+    text.trim_start_matches('\u{feff}')
 }
 
 fn limited<T>(

@@ -6,7 +6,8 @@ use serde_json::{Map, Value as Json};
 
 use super::node::{Node, Read};
 use super::paint::{self, TYPES};
-use super::section::{Section, in_expression, nearly, refuse_slips};
+use super::section::{Section, in_expression, refuse_slips};
+use crate::scene::spelling::{hint, nearly};
 use crate::scene::{
     BuildingLight, Color, Conventions, Filter, Material, Renderer, Rules, Shape, Source, SourceKind,
 };
@@ -102,9 +103,7 @@ impl Layers<'_> {
                 )));
             }
             None => {
-                let meant = nearly(name, self.sources.keys().map(String::as_str));
-                let hint =
-                    meant.map(|meant| format!("; did you mean `{meant}`?")).unwrap_or_default();
+                let hint = hint(name, self.sources.keys().map(String::as_str));
                 return Err(at.mistake(format!("there is no source `{name}`{hint}")));
             }
         };

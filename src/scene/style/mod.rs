@@ -20,6 +20,7 @@ use self::layers::Layers;
 use self::node::{Node, Read};
 use self::section::{Section, refuse_slips};
 use super::source_keys::{self, as_in_style};
+use super::validate::MAX_RENDERERS;
 use super::{
     Address, BuildingLight, Color, Fetch, PartialCamera, Renderer, Scene, SceneError, Shape, Sky,
     Source, SourceKind, Terrain,
@@ -38,7 +39,6 @@ const KEYS: [&str; 21] = [
 
 /// Reads the text of the style at an address, and the sprites that its layers need.
 pub(super) fn read(text: &str, address: &Address, fetch: &dyn Fetch) -> Result<Scene, SceneError> {
-    let text = text.trim_start_matches('\u{feff}');
     let at = |offset, message: &str| {
         SceneError::in_file(address.to_string().as_ref(), text, offset, message)
     };
@@ -48,7 +48,7 @@ pub(super) fn read(text: &str, address: &Address, fetch: &dyn Fetch) -> Result<S
         let message = error.to_string();
         at(
             line + error.column().saturating_sub(1),
-            message.split(" at line ").next().unwrap_or_default(),
+            &format!("not valid JSON: {}", message.split(" at line ").next().unwrap_or_default()),
         )
     })?;
     scene(&Node::root(&json), address, fetch)
@@ -63,7 +63,6 @@ pub(super) fn in_source(
     [name, key]: [&str; 2],
     message: &str,
 ) -> Option<SceneError> {
-    let text = text.trim_start_matches('\u{feff}');
     let json: Json = serde_json::from_str(text).ok()?;
     let source = json["sources"].get(name)?;
     let key =
@@ -134,7 +133,7 @@ fn sources(all: &Node<'_>, address: &Address) -> Read<BTreeMap<String, Option<So
         let source = Source::from_style(node.json, address).map_err(|error| node.mistake(error))?;
         let is_set = |key: &&str| !matches!(node.json[*key], Json::Null | Json::Bool(false));
         for key in ["cluster", "filter", "promoteId", "generateId"].into_iter().filter(is_set) {
-            tracing::warn!("source `{name}`: `{key}` is not supported, and is ignored");
+            tracing::warn!("source `{name:.60}`: `{key}` is not supported, and is ignored");
         }
         Ok((name.into(), source))
     };
@@ -142,6 +141,9 @@ fn sources(all: &Node<'_>, address: &Address) -> Read<BTreeMap<String, Option<So
 }
 
 fn add_layers(all: &Node<'_>, layers: &Layers<'_>, scene: &mut Scene) -> Read<()> {
+    if all.items()?.nth(MAX_RENDERERS).is_some() {
+        return Err(all.mistake(format!("there are more than {MAX_RENDERERS} layers")));
+    }
     let mut ids = BTreeSet::new();
     for layer in all.items()? {
         let (id, reference): (String, _) = (layer.need("id")?, layer.key("ref"));
@@ -158,13 +160,13 @@ fn add_layers(all: &Node<'_>, layers: &Layers<'_>, scene: &mut Scene) -> Read<()
                 scene.renderers.extend(renderers);
                 if !unknown.is_empty() {
                     tracing::warn!(
-                        "layer `{id}`: `{}` is not supported, and is ignored",
+                        "layer `{id:.60}`: `{:.200}` is not supported, and is ignored",
                         unknown.join("`, `")
                     );
                 }
             }
             Err(mistake) if mistake.is_unsupported => {
-                tracing::warn!("layer `{id}` is skipped: {}", mistake.message);
+                tracing::warn!("layer `{id:.60}` is skipped: {:.200}", mistake.message);
             }
             Err(mut mistake) => {
                 mistake.message = format!("layer `{id:.60}`: {}", mistake.message);
@@ -232,7 +234,10 @@ fn warn_of_missing_sprites(scene: &Scene) {
         let name = renderer.material.pattern.as_ref().and_then(|pattern| pattern.constant());
         if let Some(name) = name.filter(|name| !name.0.is_empty() && !scene.sprites.has(&name.0)) {
             let id = renderer.name.as_deref().unwrap_or_default();
-            tracing::warn!("layer `{id}` draws nothing, because there is no sprite `{}`", name.0);
+            tracing::warn!(
+                "layer `{id:.60}` draws nothing, because there is no sprite `{:.60}`",
+                name.0
+            );
         }
     }
 }

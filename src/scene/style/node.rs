@@ -6,6 +6,8 @@ use serde::de::DeserializeOwned;
 use serde_json::Value as Json;
 use serde_json::value::RawValue;
 
+use crate::scene::spelling::reworded;
+
 #[derive(Clone, Copy)]
 enum Step<'a> {
     Key(&'a str),
@@ -63,7 +65,8 @@ impl<'a> Node<'a> {
 
     /// The value as a plain type, if it is there.
     pub(super) fn get<T: DeserializeOwned>(&self) -> Read<Option<T>> {
-        serde::Deserialize::deserialize(self.json).map_err(|error| self.mistake(error))
+        serde::Deserialize::deserialize(self.json)
+            .map_err(|error: serde_json::Error| self.mistake(reworded(&error.to_string())))
     }
 
     /// The value of a key that must be there.

@@ -8,6 +8,7 @@ use super::node::{Mistake, Node, Read};
 use crate::geo::Camera;
 use crate::scene::expression::{Expression, Type};
 use crate::scene::keyword::Keyword;
+use crate::scene::spelling::nearly;
 use crate::scene::{ExpressionError, Property, PropertyValue, Rules};
 
 /// Properties that are valid and have no effect here.
@@ -255,21 +256,4 @@ pub(super) fn refuse_slips(node: &Node<'_>, known: &[&str]) -> Read<()> {
 
 fn slip(node: &Node<'_>, key: &str, meant: &str) -> Mistake {
     node.key(key).mistake(format!("`{key}` is unknown; did you mean `{meant}`?"))
-}
-
-/// The known word that a word is a slip of. One with a whole part more, as `line-z-offset` has, is
-/// another word.
-pub(super) fn nearly<'a>(word: &str, known: impl Iterator<Item = &'a str>) -> Option<&'a str> {
-    let similar = known.filter(|known| known.len().abs_diff(word.len()) <= 2);
-    let parts = || word.split('-').filter(|part| !part.is_empty());
-    let similar = similar.filter(|known| {
-        let own = known.split('-');
-        parts().count() <= own.clone().count()
-            || !own.clone().all(|it| parts().any(|part| part == it))
-    });
-    let slips = similar.map(|known| (strsim::damerau_levenshtein(word, known), known));
-    slips
-        .min()
-        .filter(|&(slips, known)| slips <= 1 + usize::from(known.len() > 7))
-        .map(|(_, known)| known)
 }

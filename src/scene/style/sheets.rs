@@ -7,11 +7,12 @@ use serde_json::Value as Json;
 
 use super::node::{Node, Read};
 use crate::scene::{
-    Address, Document, Fetch, SceneError, SpriteImage, Sprites, Stretch, Texture, without_bom,
+    Address, Document, Fetch, SceneError, SpriteImage, Sprites, Stretch, Texture, text_of,
 };
 
 /// As many pixels as the largest atlas has.
 const MAX_PIXELS: u64 = (Texture::MAX_SIZE_PX as u64).pow(2);
+const MAX_SHEETS: usize = 64;
 
 #[derive(serde::Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -66,6 +67,9 @@ pub(super) fn read(sprite: &Node<'_>, style: &Address, fetch: &dyn Fetch) -> Rea
     };
     match sprite.json.as_str() {
         Some(url) => add(sprite, "default", url)?,
+        None if sprite.items()?.nth(MAX_SHEETS).is_some() => {
+            return Err(sprite.mistake(format!("there are more than {MAX_SHEETS} sprite sheets")));
+        }
         None => {
             for sheet in sprite.items()? {
                 add(&sheet, &sheet.need::<String>("id")?, &sheet.need::<String>("url")?)?;
@@ -116,9 +120,10 @@ fn sheet(
     let fail =
         |at: &Address, cause: &dyn std::fmt::Display| SceneError::value(at.to_string(), cause);
     let index = fetch(&index_at, Document::SpriteIndex)?;
-    let index = Document::SpriteIndex.checked(&index_at, index)?;
     let entries: BTreeMap<String, Json> =
-        serde_json::from_slice(without_bom(&index)).map_err(|error| fail(&index_at, &error))?;
+        serde_json::from_str(&text_of(&index_at.to_string(), &index)?)
+            .map_err(|error| fail(&index_at, &format!("not a sprite index: {error}")))?;
+    Document::SpriteIndex.checked(&index_at, index)?;
     let (mut index, mut broken) = (BTreeMap::new(), Vec::new());
     for (name, json) in entries {
         match Entry::deserialize(json) {
