@@ -7,6 +7,8 @@ use super::{SceneError, read_file};
 
 /// The most that a file may hold which is parsed into a tree, since that is many times its size.
 pub(crate) const MAX_TEXT_BYTES: usize = 16 << 20;
+/// The most values in such a file, going by the marks that start one. Each may take 600 bytes.
+const MAX_VALUES: usize = 1_000_000;
 
 /// The text, and whether any bytes made no character and have been replaced.
 pub(crate) fn lossy_text(bytes: &[u8]) -> (Cow<'_, str>, bool) {
@@ -18,6 +20,10 @@ pub(crate) fn lossy_text(bytes: &[u8]) -> (Cow<'_, str>, bool) {
 pub(crate) fn text_of(place: &str, bytes: &[u8]) -> Result<String, SceneError> {
     if bytes.len() > MAX_TEXT_BYTES {
         let message = format!("it is larger than {} MiB", MAX_TEXT_BYTES >> 20);
+        return Err(SceneError::value(place, message));
+    }
+    if bytes.iter().filter(|byte| matches!(byte, b',' | b'[' | b'{' | b'=')).count() > MAX_VALUES {
+        let message = format!("it has over {MAX_VALUES} values; large GeoJSON needs its own file");
         return Err(SceneError::value(place, message));
     }
     match lossy_text(bytes) {

@@ -185,6 +185,7 @@ fn deep_nesting_and_long_text_are_refused() {
         ("a.toml", format!("background = '{open}'"), "is not a colour"),
         ("a.toml", format!("{} = 1", "a".repeat(DEPTH)), "unknown field"),
         ("a.toml", "#".repeat(17 << 20), "larger than 16 MiB"),
+        ("a.toml", format!("center = [{}]", "0,".repeat(1 << 20)), "1000000 values"),
         ("a.toml", themes, "more than 64 themes"),
         ("a.json", layered(&open), "recursion limit"),
         ("a.json", layered(&["{}"; 4001].join(",")), "more than 4000 layers"),
@@ -194,7 +195,9 @@ fn deep_nesting_and_long_text_are_refused() {
         ("a.geojson", feature.clone(), "recursion limit"),
         ("a.geojson", nested(collection, "", "]}", DEPTH), "recursion limit"),
         ("tiles.json", format!(r#"{{"tiles": {deep}}}"#), "recursion limit"),
-        ("a.wgsl", format!("const a = {};", "(".repeat(DEPTH)), "a.wgsl"),
+        ("a.wgsl", format!("const a = {};", "(".repeat(DEPTH / 2)), "a.wgsl"),
+        ("a.wgsl", format!("const a = {}true;", "!".repeat(130_000)), "a function `material`"),
+        ("a.wgsl", format!("const a = 1{};", "+1".repeat(DEPTH)), "larger than 128 KiB"),
         ("way.json", feature, "recursion limit"),
         ("way.gpx", format!("<gpx>{}", "<trk>".repeat(DEPTH)), "not valid GPX"),
         ("path.json", open.clone(), "path.json"),
@@ -223,6 +226,7 @@ fn a_route_or_a_picture_that_is_too_large_is_refused() {
     };
     for (text, cause) in [
         ("??".repeat(2_000_001), "more than 2000000 points"),
+        (format!("<gpx>{}", "<rtept/>".repeat(2_000_001)), "more than 2000000 points"),
         (line("[0,0],", 4_000_001), "points"),
         (line("[0,0],[90,0],", 6), "100000 km"),
     ] {

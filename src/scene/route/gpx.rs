@@ -3,12 +3,16 @@
 use roxmltree::{Document, Node, ParsingOptions};
 
 use super::{Route, RouteError};
-use crate::geo::{LonLat, Track};
+use crate::geo::{LonLat, Track, TrackError};
 
 /// Room for a million points with a height, a time and the line breaks between them.
 const MAX_NODES: u32 = 12_000_000;
 
 pub(super) fn read(text: &str) -> Result<Route, RouteError> {
+    // The tree of so many would take gigabytes.
+    if ["<trkpt", "<rtept"].iter().any(|tag| text.matches(tag).nth(Track::MAX_POINTS).is_some()) {
+        return Err(TrackError::TooManyPoints.into());
+    }
     let options = ParsingOptions { nodes_limit: MAX_NODES, ..ParsingOptions::default() };
     let document = Document::parse_with_options(text, options).map_err(|error| {
         RouteError::Content(format!("not valid GPX: {:.200}", error.to_string()))

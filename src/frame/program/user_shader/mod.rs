@@ -21,6 +21,8 @@ use crate::stage::VertexLayout;
 const MATERIAL: &str = include_str!("../../../../shaders/parts/material.wgsl");
 /// The built-in entry points all start with this.
 const OURS: &str = "hairpin_";
+const MAX_BYTES: usize = 128 << 10;
+const STACK_PER_BYTE: usize = 2048;
 
 #[derive(Debug)]
 pub(super) struct UserShader {
@@ -43,14 +45,28 @@ impl UserShader {
     }
 
     pub(super) fn compile(source: &Shader, layout: VertexLayout) -> Result<Self, SceneError> {
-        Self::build(source, layout).map_err(|Misfit(span, message)| {
-            match (&*source.code, span.to_range()) {
+        let fail = |message: String| SceneError::value(source.name.to_string_lossy(), message);
+        let bytes = match &*source.code {
+            ShaderCode::Wgsl(text) => text.len(),
+            ShaderCode::SpirV(bytes) => bytes.len(),
+        };
+        if bytes > MAX_BYTES {
+            return Err(fail(format!("it is larger than {} KiB", MAX_BYTES >> 10)));
+        }
+        // naga recurses once for each operator of a chain, which the caller's stack may not hold.
+        let thread = std::thread::Builder::new().stack_size((2 << 20) + STACK_PER_BYTE * bytes);
+        let built = std::thread::scope(|scope| {
+            let joined = thread.spawn_scoped(scope, || Self::build(source, layout))?.join();
+            Ok(joined.unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+        });
+        built.map_err(|error: std::io::Error| fail(error.to_string()))?.map_err(
+            |Misfit(span, message)| match (&*source.code, span.to_range()) {
                 (ShaderCode::Wgsl(text), Some(range)) if range.start <= text.len() => {
                     SceneError::in_file(&source.name, text, range.start, &message)
                 }
-                _ => SceneError::value(source.name.to_string_lossy(), message),
-            }
-        })
+                _ => fail(message),
+            },
+        )
     }
 
     fn build(source: &Shader, layout: VertexLayout) -> Result<Self, Misfit> {
