@@ -2,6 +2,8 @@
 //!
 //! Every timed frame has all its tiles, is finished on the device and is read back.
 
+use std::fs::File;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
@@ -9,6 +11,8 @@ use hairpin::{Camera, LonLat, Offscreen, PartialCamera, Stats, ViewId};
 
 use crate::view_flags::ViewFlags;
 use crate::{Result, start, usage};
+
+const MAX_PATH_BYTES: u64 = 16 << 20;
 
 #[derive(clap::Args)]
 pub struct Bench {
@@ -96,7 +100,10 @@ impl Bench {
 }
 
 fn read_path(path: &Path) -> Result<Vec<PartialCamera>> {
-    let bytes = std::fs::read(path)?;
+    let mut bytes = Vec::new();
+    if File::open(path)?.take(MAX_PATH_BYTES + 1).read_to_end(&mut bytes)? as u64 > MAX_PATH_BYTES {
+        return Err(format!("it is larger than {} MiB", MAX_PATH_BYTES >> 20).into());
+    }
     let steps: Vec<PathStep> = serde_json::from_str(&encoding_rs::UTF_8.decode(&bytes).0)?;
     if steps.is_empty() {
         return Err("the path has no cameras".into());

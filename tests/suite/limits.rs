@@ -235,6 +235,7 @@ fn a_route_or_a_picture_that_is_too_large_is_refused() {
     }
     fs::File::create(folder.path().join("way")).unwrap().set_len(8 << 30).unwrap();
     assert_says(&capped(folder.path(), &format!("{RENDER} --route way")), 1, "256 MiB");
+    assert_says(&capped(folder.path(), "bench --path way"), 1, "16 MiB");
 
     let vast = "render --size 16384x16384 --pixel-ratio 8 -o map.png";
     assert_says(&capped(folder.path(), vast), 1, "too large");
