@@ -6,11 +6,16 @@ use std::time::Duration;
 
 use hairpin::stage::{DecodeStage, LayerChoice};
 use hairpin::{Camera, Device, Engine, Length, Marker, Offscreen, Renderer, Scene, Settings};
-use hairpin::{Source, Stroke, Viewport};
+use hairpin::{
+    Encoding, Raster, Source, SourceKind, Stroke, Terrain, TileProvider, TileRequest, Viewport,
+};
 
 #[allow(dead_code)]
 #[path = "suite/support/data.rs"]
 mod data;
+#[allow(dead_code)]
+#[path = "suite/support/server.rs"]
+mod server;
 
 #[global_allocator]
 static ALLOCATOR: peak_alloc::PeakAlloc = peak_alloc::PeakAlloc;
@@ -29,13 +34,18 @@ fn status(folder: &std::path::Path, key: &str) -> u64 {
     line.split_whitespace().next().unwrap().parse().unwrap()
 }
 
-/// How often each of the engine's threads has gone to sleep.
-fn sleeps() -> Vec<u64> {
+/// The folders in `/proc` of the engine's threads.
+fn threads() -> impl Iterator<Item = std::path::PathBuf> {
     let threads = std::fs::read_dir("/proc/self/task").unwrap().map(|it| it.unwrap().path());
     let is_ours = |thread: &std::path::PathBuf| {
         std::fs::read_to_string(thread.join("comm")).is_ok_and(|name| name.starts_with("hairpin-"))
     };
-    threads.filter(is_ours).map(|thread| status(&thread, "voluntary_ctxt_switches:")).collect()
+    threads.filter(is_ours)
+}
+
+/// How often each of them has gone to sleep.
+fn sleeps() -> Vec<u64> {
+    threads().map(|thread| status(&thread, "voluntary_ctxt_switches:")).collect()
 }
 
 fn small_map(device: &std::sync::Arc<Device>) -> (Offscreen, hairpin::ViewId) {
@@ -82,14 +92,69 @@ fn the_threads_of_an_idle_map_sleep() {
     assert!(last.len() >= 2);
 }
 
+fn cluster() -> Settings {
+    Settings::load(concat!(env!("CARGO_MANIFEST_DIR"), "/profiles/cluster.toml")).unwrap()
+}
+
+#[test]
+fn the_clusters_cpu_cap_holds_when_a_source_is_faster_than_the_workers() {
+    /// Has the same picture everywhere.
+    struct Endless(Vec<u8>);
+    impl TileProvider for Endless {
+        fn request(&self, request: TileRequest) {
+            request.answer(Some(self.0.clone()));
+        }
+    }
+    let (_turn, mut png) = (turn(), std::io::Cursor::new(Vec::new()));
+    let sea = image::RgbImage::from_pixel(256, 256, [128, 0, 0].into());
+    sea.write_to(&mut png, image::ImageFormat::Png).unwrap();
+    // What follows a picture's end is not read.
+    let tile = [png.into_inner(), vec![0; 300_000]].concat();
+    let provider = std::sync::Arc::new(Endless(tile.clone()));
+    let server = server::Server::new(move |_| server::Response::ok(tile.clone()));
+    for is_provided in [true, false] {
+        let source = |kind| match is_provided {
+            true => Source::provided(kind, provider.clone()).tile_size(128),
+            false => Source::new(kind, server.url("{z}/{x}/{y}")).tile_size(128),
+        };
+        let scene = Scene::new()
+            .source("pictures", source(SourceKind::Raster))
+            .source("height", source(SourceKind::Elevation).encoding(Encoding::Terrarium))
+            .terrain(Terrain::new("height"))
+            .renderer(Renderer::raster("pictures", Raster::default()));
+        let (mut settings, mut network) = (cluster(), hairpin::NetworkSettings::default());
+        network.cache_dir = None;
+        settings.network = hairpin::Network::new(network);
+        let (before, mut engine) =
+            (ALLOCATOR.current_usage(), Engine::new(scene, settings).unwrap());
+        ALLOCATOR.reset_peak_usage();
+        let camera = Camera { zoom: 10.0, ..Camera::default() };
+        let view = engine.add_view(Viewport::new(2560, 1440), camera).unwrap();
+        // With no device, nothing is uploaded, and so the workers soon stop.
+        let mut frames_after_first_tile = 0;
+        while frames_after_first_tile < 100 {
+            engine.update(view).unwrap();
+            assert_eq!(engine.stats().tiles.damaged, 0);
+            frames_after_first_tile += engine.stats().tiles.loaded.min(1);
+            std::thread::sleep(Duration::from_millis(10));
+        }
+        let peak = ALLOCATOR.peak_usage() - before;
+        println!("peak: {peak} bytes");
+        assert!(peak < cluster().cpu_bytes);
+    }
+    // The network's thread ends in its own time, and the other tests count threads.
+    while threads().next().is_some() {
+        std::thread::sleep(Duration::from_millis(10));
+    }
+}
+
 #[test]
 #[cfg_attr(not(test_data), ignore = "needs HAIRPIN_TEST_DATA")]
 fn the_clusters_cpu_cap_holds_in_a_city_and_on_terrain() {
     let (_turn, device) = (turn(), Device::open(None).unwrap());
     for (scene, path) in [("san-francisco", "san-francisco"), ("chamonix-terrain", "chamonix")] {
         let scene = Scene::load(data::path(&format!("scenes/{scene}.json"))).unwrap();
-        let settings =
-            Settings::load(concat!(env!("CARGO_MANIFEST_DIR"), "/profiles/cluster.toml")).unwrap();
+        let settings = cluster();
         let (cap, before, cameras) =
             (settings.cpu_bytes, ALLOCATOR.current_usage(), data::cameras(path));
         ALLOCATOR.reset_peak_usage();

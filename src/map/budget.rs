@@ -8,14 +8,13 @@ use super::view::View;
 use crate::frame::{Allowance, DrapeLimits, Repertoire, Weight};
 use crate::geo::Viewport;
 use crate::gpu::{Backend, GpuLimits};
+use crate::pipeline::Pipeline;
 
 const MIB: usize = 1 << 20;
 /// What a worker needs for the densest city tiles, with those that wait for it.
 const WORKER_BYTES: usize = 12 * MIB;
 /// The caches of shaped words, glyphs and elevation rims, and a frame's plan.
 const CACHES_BYTES: usize = 12 * MIB;
-/// The answers that an elevation source on a server keeps for its neighbours.
-const REMOTE_ELEVATION_BYTES: usize = 24 * MIB;
 /// The blocks of GPU memory that are never full, and the glyph atlas before it is made.
 const SLACK_BYTES: usize = 10 * MIB;
 const ATLAS_BYTES: usize = 4 * MIB;
@@ -55,6 +54,11 @@ impl Budget {
         Self::spare_cpu_bytes(settings) / 3
     }
 
+    /// The most for the answers that a remote elevation source keeps for their neighbours.
+    pub(super) fn kept_elevation_bytes(settings: &Settings) -> usize {
+        Self::spare_cpu_bytes(settings) / 4
+    }
+
     fn spare_cpu_bytes(settings: &Settings) -> usize {
         settings.cpu_bytes - settings.workers * WORKER_BYTES - CACHES_BYTES
     }
@@ -90,13 +94,15 @@ impl Budget {
         let spare = (settings.gpu_bytes - headroom_bytes as usize).saturating_sub(fixed);
         let drapes = if has_terrain { spare / 2 } else { 0 };
 
-        let remote = scene.sources.values().filter(|it| it.is_remote() && it.encoding.is_some());
+        let remote = scene.sources.values().filter(|it| it.is_remote() || it.provider.is_some());
+        let kept = remote.clone().filter(|it| it.encoding.is_some()).count()
+            * settings.network.kept_bytes();
+        let arrivals =
+            remote.count().min(1) * Pipeline::arrivals_bytes(Self::finished_bytes(settings));
         let cpu_bytes = Self::spare_cpu_bytes(settings) - Self::finished_bytes(settings);
         let most = Weight {
             gpu_bytes: spare - drapes.min(settings.drape_bytes.saturating_mul(count)),
-            cpu_bytes: cpu_bytes
-                .saturating_sub(remote.count() * REMOTE_ELEVATION_BYTES)
-                .max(cpu_bytes / 2),
+            cpu_bytes: cpu_bytes.saturating_sub(kept + arrivals).max(cpu_bytes / 2),
         };
         Self {
             tiles: Allowance { most, cache_bytes: settings.cache_bytes },

@@ -55,6 +55,7 @@ impl Engine {
     /// Checks the scene, and starts opening its sources. No GPU is needed yet.
     pub fn new(scene: Scene, settings: Settings) -> Result<Self, Error> {
         settings.validate()?;
+        settings.network.keep_at_most(Budget::kept_elevation_bytes(&settings));
         let pipeline = Pipeline::start(settings.workers, Budget::finished_bytes(&settings));
         let mut engine = Self {
             cache: Cache::new(settings.network.clone(), settings.lod_bias),

@@ -6,8 +6,6 @@ use std::sync::{Arc, Mutex};
 use tokio_util::sync::CancellationToken;
 
 use super::outbox::{Claim, Outbox};
-use super::panics::contain_reading;
-use super::supply::Fetched;
 use super::{RouteTiles, Supply};
 use crate::geo::TileId;
 use crate::source::{Delay, Pass, Priority, SourceError, TileSource, locked};
@@ -151,15 +149,6 @@ pub(super) struct Request {
     pub(super) key: TileKey,
     pub(super) supply: Supply,
     pub(super) stub: Arc<Stub>,
-}
-
-impl Request {
-    /// One attempt. `None` if the tile is absent.
-    pub(super) async fn fetch(&self) -> Result<Option<Fetched>, SourceError> {
-        let tile = self.key.tile;
-        contain_reading(|| format!("tile {tile}"), self.supply.fetch(tile, &self.stub.priority))
-            .await
-    }
 }
 
 /// An admitted request. Dropping it makes room for the next.

@@ -12,6 +12,7 @@
 //! A request whose source fails for a passing reason stays with the scheduler, which tries again
 //! until the request is cancelled. A panic costs the one tile, route or phrase that was being made.
 
+mod arrivals;
 mod job;
 mod outbox;
 mod panics;
@@ -30,6 +31,7 @@ use std::time::Duration;
 use crossbeam::channel::{self, Receiver};
 use tokio::sync::mpsc;
 
+use self::arrivals::Arrivals;
 use self::job::Request;
 pub use self::job::{Event, Outcome, SourceId, Ticket, TileKey};
 use self::outbox::Outbox;
@@ -84,13 +86,19 @@ impl Pipeline {
             let (queues, rings) = (queues.clone(), rings.clone());
             threads.push(spawn("hairpin-work", move || worker::run(&queues, &rings))?);
         }
-        let scheduler =
-            scheduler::Scheduler { queues, bell, report, room: Turnstile::new(capacity) };
+        let (room, arrivals) =
+            (Turnstile::new(capacity), Arrivals::new(Self::arrivals_bytes(finished_bytes)));
+        let scheduler = scheduler::Scheduler { queues, bell, report, room, arrivals };
         threads.push(spawn("hairpin-io", move || {
             runtime.block_on(scheduler.run(backlog));
             runtime.shutdown_timeout(LAST_READ);
         })?);
         Ok(Self { requests: Some(requests), unsent: Vec::new(), events, waker, threads })
+    }
+
+    /// The most that tiles from remote sources then take while they wait for a worker.
+    pub fn arrivals_bytes(finished_bytes: usize) -> usize {
+        finished_bytes / 4
     }
 
     /// Has a source opened. An [`Event::Opened`] with this number follows, unless the ticket is

@@ -11,6 +11,7 @@ use crossbeam::channel::Sender;
 use tokio::sync::mpsc;
 use tracing::Instrument;
 
+use super::arrivals::Arrivals;
 use super::job::{Event, Job, Outcome, Request, Stub};
 use super::outbox::Outbox;
 use super::panics::contain_reading;
@@ -20,7 +21,7 @@ use super::routes::{self, RouteSource};
 use super::supply::Fetched;
 use crate::geo::TileId;
 use crate::scene::Source;
-use crate::source::{Network, SourceError, TileSource, Turnstile, persevere};
+use crate::source::{Network, Pass, SourceError, TileSource, Turnstile, persevere};
 use crate::text::Fonts;
 
 /// The least and the most time between attempts to open a local source.
@@ -42,6 +43,7 @@ pub(super) struct Scheduler {
     pub(super) report: Outbox,
     /// Limits the tiles between the backlog and the finish.
     pub(super) room: Turnstile,
+    pub(super) arrivals: Arrivals,
 }
 
 impl Scheduler {
@@ -54,8 +56,10 @@ impl Scheduler {
                     stub.spawn(scheduler.clone().open(number, source, network, stub.clone()));
                 }
                 Order::Fetch(request, reply) => {
-                    let stub = request.stub.clone();
-                    stub.spawn(async move { _ = reply.send(request.fetch().await) });
+                    let Request { key, supply, stub } = *request;
+                    stub.clone().spawn(async move {
+                        _ = reply.send(supply.fetch(key.tile, &stub.priority).await);
+                    });
                 }
                 Order::Shape(number, phrases, fonts, stub) => {
                     let report = scheduler.report.clone();
@@ -120,20 +124,12 @@ impl Scheduler {
         }
     }
 
-    /// A local tile is read when there is room for it. Any other takes its room once it has come,
-    /// and none keeps it between attempts, so that a source in trouble holds up no other.
     async fn load(self: Arc<Self>, request: Request) {
-        let Request { supply, stub, .. } = &request;
-        let enter = || self.room.enter(&stub.priority);
-        let attempt = || async {
-            let early = if supply.source.is_remote() { None } else { Some(enter().await) };
-            Ok((request.fetch().await?, early))
+        let attempt = || contain_reading(|| request.key.tile.to_string(), self.fetch(&request));
+        let (fetched, _room) = match self.persevere(&request.stub, attempt).await {
+            Ok((fetched, room)) => (Ok(fetched), room),
+            Err(error) => (Err(error), self.room.enter(&request.stub.priority).await),
         };
-        let (fetched, early) = match self.persevere(stub, attempt).await {
-            Ok((fetched, early)) => (Ok(fetched), early),
-            Err(error) => (Err(error), None),
-        };
-        let _room = if let Some(room) = early { room } else { enter().await };
         self.report.has_room().await;
         let job = Job { request, report: self.report.clone(), _room };
         match fetched {
@@ -145,6 +141,30 @@ impl Scheduler {
             Ok(None) => job.finish(Outcome::Absent),
             Err(error) => job.finish(Outcome::Damaged(error.cause)),
         }
+    }
+
+    /// One attempt at a tile, and its room. A local tile is read when there is room for it. Any
+    /// other takes its room once it has come, so that a slow source holds up no other.
+    async fn fetch(&self, request: &Request) -> Result<(Option<Fetched>, Pass), SourceError> {
+        let (Request { key, supply, .. }, priority) = (request, &request.stub.priority);
+        if !supply.source.is_remote() {
+            let room = self.room.enter(priority).await;
+            return Ok((supply.fetch(key.tile, priority).await?, room));
+        }
+        // If all took turns, tiles in the disk cache would wait behind those on a link that hangs.
+        // So they do only when the source is far ahead of the workers, and are then read twice.
+        if supply.source.is_cached() {
+            let stored = supply.stored(key.tile, priority).await?;
+            let bytes = stored.as_ref().map_or(0, |(_, bytes)| supply.complete_bytes(bytes.len()));
+            if let Some(_waiting) = self.arrivals.admit(bytes) {
+                return Ok((
+                    supply.complete(stored, priority).await?,
+                    self.room.enter(priority).await,
+                ));
+            }
+        }
+        let _turn = supply.turns.enter(priority).await;
+        Ok((supply.fetch(key.tile, priority).await?, self.room.enter(priority).await))
     }
 
     /// Never gives up on a failure that may pass, but lets the ticket's holder know of it.

@@ -2,12 +2,15 @@
 
 use std::sync::{Arc, Mutex, Weak};
 
+use bytes::Bytes;
 use foldhash::HashMap;
 use futures_util::future::join_all;
 
 use crate::geo::TileId;
 use crate::scene::Encoding;
-use crate::source::{Content, FeatureSet, Priority, SourceError, SourceInfo, TileSource, locked};
+use crate::source::{
+    Content, FeatureSet, Priority, SourceError, SourceInfo, TileSource, Turnstile, locked,
+};
 use crate::stage::{Elevation, Purpose, Recipe, Rim};
 
 /// The level from which contours have their closest spacing.
@@ -52,15 +55,15 @@ impl Work {
 /// What the decode stage starts from.
 pub(super) enum Fetched {
     /// A vector tile or a picture.
-    Bytes(Vec<u8>),
+    Bytes(Bytes),
     GeoJson(Arc<FeatureSet>),
     /// A stored tile, and the nine around and including it.
-    Elevation(TileId, Vec<u8>, Box<[Neighbour; 9]>),
+    Elevation(TileId, Bytes, Box<[Neighbour; 9]>),
 }
 
 pub(super) enum Neighbour {
     Known(Option<Arc<Rim>>),
-    Fetched(TileId, Vec<u8>),
+    Fetched(TileId, Bytes),
 }
 
 /// Each tile's rim, and all its heights for as long as a worker keeps them.
@@ -77,6 +80,8 @@ pub struct Supply {
     pub version: u64,
     /// As [`Purpose::due`].
     pub(super) due: [f64; 2],
+    /// Limits the tiles that are read from afar without an [`Arrival`](super::arrivals::Arrival).
+    pub(super) turns: Turnstile,
     /// Saves decoding an elevation tile again for each of its eight neighbours.
     rims: Arc<Mutex<RimMemory>>,
 }
@@ -84,7 +89,10 @@ pub struct Supply {
 impl Supply {
     /// Pairs a source with some work.
     pub fn new(source: TileSource, work: Work, version: u64) -> Self {
-        Self { source, work, version, due: Purpose::default().due, rims: Arc::default() }
+        // An elevation tile brings a row of new neighbours along.
+        let turns = source.connections().div_ceil(if work.encoding().is_some() { 3 } else { 1 });
+        let (due, turns) = (Purpose::default().due, Turnstile::new(turns));
+        Self { source, work, version, due, turns, rims: Arc::default() }
     }
 
     /// The same for only the meshes that fall due from a zoom until the whole one after the camera's.
@@ -111,11 +119,11 @@ impl Supply {
     /// The source's tile from which a tile is made, and its bytes. Contours start one level up,
     /// which has a cell for every four pixels or so. They take whichever ancestor there is, so that
     /// they keep their spacing where the terrain falls back on it.
-    async fn stored(
+    pub(super) async fn stored(
         &self,
         tile: TileId,
         priority: &Priority,
-    ) -> Result<Option<(TileId, Vec<u8>)>, SourceError> {
+    ) -> Result<Option<(TileId, Bytes)>, SourceError> {
         let info = &self.source.info;
         let levels = match self.work {
             Work::Contours(..) => {
@@ -124,7 +132,7 @@ impl Supply {
             _ => tile.z..=tile.z,
         };
         for tile in levels.rev().map(|z| tile.ancestor(z)) {
-            if let Some(bytes) = self.source.fetch(tile, priority).await? {
+            if let Some(bytes) = self.source.fetch_shared(tile, priority).await? {
                 return Ok(Some((tile, bytes)));
             }
         }
@@ -140,7 +148,21 @@ impl Supply {
         if let Some(features) = self.source.features() {
             return Ok(Some(Fetched::GeoJson(features.clone())));
         }
-        let Some((tile, bytes)) = self.stored(tile, priority).await? else { return Ok(None) };
+        self.complete(self.stored(tile, priority).await?, priority).await
+    }
+
+    /// About what a stored tile of this size takes once it is [complete](Supply::complete).
+    pub(super) fn complete_bytes(&self, bytes: usize) -> usize {
+        if self.work.encoding().is_some() { 9 * bytes } else { bytes }
+    }
+
+    /// Fetches whatever else a [stored](Supply::stored) tile needs.
+    pub(super) async fn complete(
+        &self,
+        stored: Option<(TileId, Bytes)>,
+        priority: &Priority,
+    ) -> Result<Option<Fetched>, SourceError> {
+        let Some((tile, bytes)) = stored else { return Ok(None) };
         if self.work.encoding().is_none() {
             return Ok(Some(Fetched::Bytes(bytes)));
         }
@@ -168,7 +190,7 @@ impl Supply {
         if let Some(rim) = self.known_rim(tile) {
             return Ok(Neighbour::Known(rim));
         }
-        match self.source.fetch(tile, priority).await {
+        match self.source.fetch_shared(tile, priority).await {
             Ok(bytes) => Ok(Neighbour::Fetched(tile, bytes.unwrap_or_default())),
             Err(error) if error.retry_after.is_some() => Err(error),
             Err(_) => Ok(Neighbour::Known(None)),

@@ -13,7 +13,6 @@ use futures_util::future::{BoxFuture, FutureExt, Shared, WeakShared};
 
 use super::{SourceError, locked};
 
-const KEPT_BYTES: usize = 24 << 20;
 const KEPT_FOR: Duration = Duration::from_secs(60);
 /// What an answer costs apart from its data, so that empty ones cannot pile up for free.
 const ANSWER_BYTES: usize = 8 << 10;
@@ -35,14 +34,15 @@ impl<K, T> Default for Flights<K, T> {
 
 impl<K: Copy + Eq + Hash, T: Clone> Flights<K, T> {
     /// The answer for a key. `flight` is only run if no other is under way. `keep` gives the size
-    /// of an answer that should be kept.
+    /// of an answer that should be kept, among others of up to `most_bytes` in all.
     pub(super) async fn join(
         &self,
         key: K,
         flight: impl Future<Output = Result<T, SourceError>> + Send + 'static,
         keep: impl FnOnce(&T) -> Option<usize>,
+        most_bytes: usize,
     ) -> Result<T, SourceError> {
-        if let Some(answer) = self.recall(key) {
+        if let Some(answer) = self.recall(key, most_bytes) {
             return Ok(answer);
         }
         let answer = self.share(key, flight).await?;
@@ -50,19 +50,25 @@ impl<K: Copy + Eq + Hash, T: Clone> Flights<K, T> {
             let mut kept = locked(&self.kept);
             kept.retain(|(other, ..)| *other != key);
             kept.push_front((key, answer.clone(), Instant::now(), bytes + ANSWER_BYTES));
+            Self::prune(&mut kept, most_bytes);
         }
         Ok(answer)
     }
 
-    fn recall(&self, key: K) -> Option<T> {
-        let (mut kept, mut total) = (locked(&self.kept), 0);
+    fn recall(&self, key: K, most_bytes: usize) -> Option<T> {
+        let mut kept = locked(&self.kept);
+        Self::prune(&mut kept, most_bytes);
+        kept.iter().find(|(other, ..)| *other == key).map(|(_, answer, ..)| answer.clone())
+    }
+
+    fn prune(kept: &mut VecDeque<(K, T, Instant, usize)>, most_bytes: usize) {
+        let mut total = 0;
         let is_worth_keeping = |(.., time, bytes): &&(K, T, Instant, usize)| {
             total += bytes;
-            total <= KEPT_BYTES && time.elapsed() < KEPT_FOR
+            total <= most_bytes && time.elapsed() < KEPT_FOR
         };
         let count = kept.iter().take_while(is_worth_keeping).count();
         kept.truncate(count);
-        kept.iter().find(|(other, ..)| *other == key).map(|(_, answer, ..)| answer.clone())
     }
 
     fn share(

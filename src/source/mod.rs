@@ -30,6 +30,7 @@ pub mod write;
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use bytes::Bytes;
 use serde_json::Value as Json;
 use tokio_util::task::AbortOnDropHandle;
 
@@ -46,6 +47,7 @@ use crate::geo::TileId;
 
 /// A tile's bytes as they are stored, or `None` if the source has no such tile.
 pub type Stored = Result<Option<Vec<u8>>, SourceError>;
+type Shared = Result<Option<Bytes>, SourceError>;
 
 /// A local container of tiles. Its calls block.
 trait Container: Send + Sync {
@@ -93,8 +95,23 @@ impl TileSource {
         }
     }
 
+    /// Whether it has some tiles at hand, in the disk cache, however long others take.
+    pub fn is_cached(&self) -> bool {
+        self.is_remote() && !matches!(self.store, Store::Provided(_))
+    }
+
+    /// How many requests may be open to it, if it is remote.
+    pub fn connections(&self) -> usize {
+        self.network.settings().connections
+    }
+
     /// One attempt at a tile.
     pub async fn fetch(&self, tile: TileId, priority: &Priority) -> Stored {
+        Ok(self.fetch_shared(tile, priority).await?.map(Vec::from))
+    }
+
+    /// The same without a copy, where several callers get one answer.
+    pub async fn fetch_shared(&self, tile: TileId, priority: &Priority) -> Shared {
         let stored = self.read(tile, priority).await;
         if let Some(file) = &self.file {
             file.check().await?;
@@ -102,11 +119,11 @@ impl TileSource {
         stored
     }
 
-    async fn read(&self, tile: TileId, priority: &Priority) -> Stored {
-        let shared = match &self.store {
+    async fn read(&self, tile: TileId, priority: &Priority) -> Shared {
+        Ok(match &self.store {
             Store::Local(container) => {
                 let container = container.clone();
-                return blocking(move || container.read(tile)).await;
+                blocking(move || container.read(tile)).await?.map(Bytes::from)
             }
             Store::PmTiles(archive) => archive.read(tile, priority).await?,
             Store::Server(server) => {
@@ -115,8 +132,7 @@ impl TileSource {
             }
             Store::Provided(provided) => provided.read(tile, priority).await?,
             Store::Features(_) => None,
-        };
-        Ok(shared.map(Vec::from))
+        })
     }
 
     /// A tile, with as many attempts as the network's patience allows.

@@ -33,7 +33,7 @@ impl Provided {
         let flight = self.network.clone().run(self.clone().ask(tile, priority.clone()));
         let keep =
             |bytes: &Option<Bytes>| self.is_elevation.then(|| bytes.as_ref().map_or(0, Bytes::len));
-        self.flights.join(tile, flight, keep).await
+        self.flights.join(tile, flight, keep, self.network.kept_bytes()).await
     }
 
     async fn ask(

@@ -76,7 +76,7 @@ impl Link {
             (role == Role::Elevation && reply.is_of(&version) && !reply.is_amiss)
                 .then_some(reply.body.len())
         };
-        loader.flights.join(key, flight, keep).await
+        loader.flights.join(key, flight, keep, self.network.kept_bytes()).await
     }
 
     /// A whole file, or `None` if the server has no such thing.

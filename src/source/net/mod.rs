@@ -27,6 +27,7 @@ mod transfer;
 #[cfg(feature = "http")]
 mod vet;
 
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock, mpsc};
 
 use tokio::runtime::Handle;
@@ -64,6 +65,7 @@ struct Shared {
     settings: NetworkSettings,
     #[cfg(feature = "http")]
     loader: Arc<load::Loader>,
+    kept_bytes: AtomicUsize,
     /// The thread ends, and drops its tasks, when the sender is dropped.
     thread: OnceLock<std::io::Result<(Handle, oneshot::Sender<()>)>>,
 }
@@ -76,6 +78,7 @@ impl Network {
             #[cfg(feature = "http")]
             loader: load::Loader::new(settings.clone()).into(),
             settings,
+            kept_bytes: AtomicUsize::new(24 << 20),
             thread: OnceLock::new(),
         }))
     }
@@ -83,6 +86,16 @@ impl Network {
     /// What it was made with.
     pub fn settings(&self) -> &NetworkSettings {
         &self.0.settings
+    }
+
+    /// The most that elevation tiles take which are kept in memory for their neighbours.
+    pub(crate) fn kept_bytes(&self) -> usize {
+        self.0.kept_bytes.load(Ordering::Relaxed)
+    }
+
+    /// Lowers that, for an engine with little memory.
+    pub(crate) fn keep_at_most(&self, bytes: usize) {
+        self.0.kept_bytes.fetch_min(bytes, Ordering::Relaxed);
     }
 
     fn runtime(&self) -> Result<&Handle, SourceError> {
