@@ -13,8 +13,15 @@ pub static HEAP: peak_alloc::PeakAlloc = peak_alloc::PeakAlloc;
 const WORKERS_IDLE: Duration = Duration::from_millis(1100);
 /// What an engine with nothing to show may hold, however many rounds it has been through.
 const HEAP_AT_REST_BYTES: usize = 4 << 20;
-/// The driver, the validation layer and the allocator keep much of what has been freed.
+/// The driver and the validation layer keep shaders and pools.
 const RESIDENT_SLACK_BYTES: usize = 256 << 20;
+
+#[cfg(target_env = "gnu")]
+#[allow(unsafe_code)]
+// SAFETY: this is its signature in glibc, and it may be called at any time.
+unsafe extern "C" {
+    safe fn malloc_trim(kept_bytes: usize) -> std::ffi::c_int;
+}
 
 pub fn mib(bytes: usize) -> f64 {
     bytes as f64 / f64::from(1 << 20)
@@ -30,7 +37,10 @@ pub struct Reading {
 }
 
 impl Reading {
-    pub fn now() -> Result<Self> {
+    fn now() -> Result<Self> {
+        // Or else the resident size would be that of the worst storm so far.
+        #[cfg(target_env = "gnu")]
+        malloc_trim(0);
         let status = std::fs::read_to_string("/proc/self/status")?;
         let resident = status.lines().find_map(|line| line.strip_prefix("VmRSS:"));
         let resident_kib: usize =

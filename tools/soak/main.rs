@@ -41,12 +41,9 @@ struct Flags {
     /// Fixes the calls and the faults.
     #[arg(long, default_value_t = 1)]
     seed: u64,
-    /// The time for all profiles together. Each finishes the round that it is in.
+    /// The time for all profiles together. The checks after the last storm of each come on top.
     #[arg(long, default_value_t = 1800)]
     seconds: u32,
-    /// The steps of a round.
-    #[arg(long, default_value_t = 200)]
-    steps: u32,
     /// The number of the first round, to repeat one that failed.
     #[arg(long, default_value_t = 1)]
     round: u32,
@@ -88,7 +85,7 @@ fn soak(flags: &Flags, profile: &Path, world: &World, end: Instant) -> Result {
         watchdog::begin(format!("profile {name}, round {number}"));
         let keys = name.bytes().map(u64::from).chain([number.into()]);
         let seed = keys.fold(flags.seed, |seed, key| Rng::with_seed(seed ^ key).u64(..));
-        round::play(&mut drive, &mut Rng::with_seed(seed), flags.steps, &mut figures)?;
+        round::play(&mut drive, &mut Rng::with_seed(seed), end, &mut figures)?;
         if Instant::now() > end {
             break;
         }
@@ -100,17 +97,17 @@ fn soak(flags: &Flags, profile: &Path, world: &World, end: Instant) -> Result {
     ensure!(std::sync::Arc::into_inner(device).is_some(), "something still holds the device");
     watchdog::check()?;
 
-    let Figures { rests, peak_heap_bytes, peak_gpu_bytes, slowest_drop, compared, .. } = figures;
+    let Figures { rests, peak_heap_bytes, peak_gpu_bytes, slowest_drop, steps, compared, .. } =
+        figures;
     let (first, last) = (rests[0], rests[rests.len() - 1]);
     println!(
-        "{name}: {} rounds of {} steps, {frames} frames, {compared} pictures compared
+        "{name}: {} rounds, {steps} steps, {frames} frames, {compared} pictures compared
   tiles: {} loaded, {} cancelled, {} evicted, {} damaged; {} panics contained
   peak: heap {:.1} of {:.0} MiB, GPU {:.1} of {:.0} MiB; slowest drop {} ms
   before the engine:     {before}
   after the first round: {first}
   after the last round:  {last}",
         rests.len(),
-        flags.steps,
         tiles.loaded,
         tiles.cancelled,
         tiles.evicted,

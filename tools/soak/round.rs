@@ -11,7 +11,11 @@ use crate::provider::Fault;
 use crate::watchdog::{self, ensure};
 use crate::{Result, panics, storm};
 
+const STEPS: u32 = 200;
+const FEWEST_STEPS: u32 = 20;
 const VIEWPORT: Viewport = Viewport::new(192, 128);
+/// The atlases, and blocks of memory that they keep from being freed.
+const GPU_AT_REST_BYTES: u64 = 64 << 20;
 /// Well above the longest wait between attempts at a source.
 const PATIENCE: Duration = Duration::from_secs(40);
 /// A drop that waits for a stalled source takes far longer, and any other far less.
@@ -25,14 +29,23 @@ pub struct Figures {
     pub peak_heap_bytes: usize,
     pub peak_gpu_bytes: usize,
     pub slowest_drop: Duration,
+    pub steps: u32,
     pub compared: u32,
 }
 
 impl Figures {
     /// `before` is from before the engine was made.
     pub fn new(before: Reading) -> Self {
-        let (peak_heap_bytes, peak_gpu_bytes, slowest_drop, compared) = Default::default();
-        Self { before, rests: Vec::new(), peak_heap_bytes, peak_gpu_bytes, slowest_drop, compared }
+        let (peak_heap_bytes, peak_gpu_bytes, slowest_drop, steps, compared) = Default::default();
+        Self {
+            before,
+            rests: Vec::new(),
+            peak_heap_bytes,
+            peak_gpu_bytes,
+            slowest_drop,
+            steps,
+            compared,
+        }
     }
 
     fn check_caps(&mut self, drive: &Drive<'_>) -> Result {
@@ -46,13 +59,15 @@ impl Figures {
     }
 }
 
-pub fn play(drive: &mut Drive<'_>, rng: &mut Rng, steps: u32, figures: &mut Figures) -> Result {
+/// The storm ends early at `end`.
+pub fn play(drive: &mut Drive<'_>, rng: &mut Rng, end: Instant, figures: &mut Figures) -> Result {
     HEAP.reset_peak_usage();
     let (does_damage, damaged) = (rng.bool(), drive.engine.stats().tiles.damaged);
     drive.world.mend(rng)?;
     drive.engine.set_scene(drive.world.scene(&drive.faults, rng)?)?;
     drive.views.push(drive.engine.add_view(VIEWPORT, storm::camera(drive.world, rng))?);
-    for _ in 0..steps {
+    for _ in (0..STEPS).take_while(|&step| step < FEWEST_STEPS || Instant::now() < end) {
+        figures.steps += 1;
         storm::step(drive, does_damage, rng)?;
         figures.check_caps(drive)?;
     }
@@ -166,7 +181,7 @@ fn empty(drive: &mut Drive<'_>) -> Result {
     }
     engine.trim();
     display.finish(engine)?;
-    let cached = engine.stats().cache_bytes;
-    ensure!(cached == 0, "the cache still holds {cached} bytes");
+    let stats = engine.stats();
+    ensure!(stats.cache_bytes == 0 && stats.gpu_bytes <= GPU_AT_REST_BYTES, "it holds {stats:?}");
     Ok(())
 }

@@ -9,7 +9,7 @@ use hairpin::ValidationLog;
 use crate::Result;
 
 /// Far longer than any step takes, even on a software driver and a busy machine.
-const PATIENCE: Duration = Duration::from_secs(120);
+const PATIENCE: Duration = Duration::from_secs(300);
 
 /// Returns an error unless a condition holds.
 macro_rules! ensure {

@@ -84,7 +84,7 @@ impl World {
         };
         let mut source = |kind, index: usize| match self.shelves[index].get(rng.usize(..4)) {
             Some(shelf) => Source::new(kind, &shelf.path),
-            None => provided(kind, index, kind == SourceKind::Vector && rng.bool()),
+            None => provided(kind, index, rng.bool()),
         };
         let mut scene = SceneFile::demo()
             .source(NAMES[0], source(SourceKind::Vector, 0))
