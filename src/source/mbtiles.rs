@@ -3,11 +3,14 @@
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
-use rusqlite::{Connection, OpenFlags, OptionalExtension};
+use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension};
 use serde_json::{Map, Value as Json};
 
 use super::{Container, Content, MAX_TILE_BYTES, SourceError, SourceInfo, locked};
 use crate::geo::{Bounds, LonLat, TileId};
+
+/// `tiles` may be a view that never ends. This is enough to search millions of rows with no index.
+const MAX_MILLIONS_OF_STEPS: u32 = 100;
 
 pub(super) struct MbTiles {
     path: PathBuf,
@@ -20,15 +23,32 @@ impl MbTiles {
         std::fs::metadata(path).map_err(|error| SourceError::new(path.display(), error))?;
         let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_NO_MUTEX;
         let open = || {
-            let connection = Connection::open_with_flags(path, flags)?;
+            let mut connection = Connection::open_with_flags(path, flags)?;
             let limit = rusqlite::limits::Limit::SQLITE_LIMIT_LENGTH;
             connection.set_limit(limit, MAX_TILE_BYTES as i32)?;
-            let info = read_info(&connection)?;
+            let info = read_info(limited(&mut connection)?)?;
             Ok((Self { path: path.into(), connection: connection.into() }, info))
         };
-        open().map_err(|error: rusqlite::Error| {
+        open().map_err(|error| {
+            let error = cause(error);
             SourceError::new(path.display(), format!("not a readable MBTiles archive ({error})"))
         })
+    }
+}
+
+/// Gives the next queries their number of steps.
+fn limited(connection: &mut Connection) -> rusqlite::Result<&Connection> {
+    let mut millions = 0..MAX_MILLIONS_OF_STEPS;
+    connection.progress_handler(1_000_000, Some(move || millions.next().is_none()))?;
+    Ok(connection)
+}
+
+fn cause(error: rusqlite::Error) -> String {
+    match error.sqlite_error_code() {
+        Some(ErrorCode::OperationInterrupted) => {
+            format!("a query takes more than {MAX_MILLIONS_OF_STEPS} million steps")
+        }
+        _ => error.to_string(),
     }
 }
 
@@ -73,12 +93,12 @@ fn read_info(connection: &Connection) -> rusqlite::Result<SourceInfo> {
 
 impl Container for MbTiles {
     fn metadata(&self) -> Json {
-        let connection = locked(&self.connection);
-        let layers =
-            metadata(&connection, "json").and_then(|json| serde_json::from_str(&json).ok());
+        let mut connection = locked(&self.connection);
+        let Ok(connection) = limited(&mut connection) else { return Json::Null };
+        let layers = metadata(connection, "json").and_then(|json| serde_json::from_str(&json).ok());
         let mut all: Map<_, _> = layers.unwrap_or_default();
         for name in ["name", "attribution"] {
-            all.extend(metadata(&connection, name).map(|value| (name.into(), value.into())));
+            all.extend(metadata(connection, name).map(|value| (name.into(), value.into())));
         }
         all.into()
     }
@@ -89,10 +109,10 @@ impl Container for MbTiles {
                      WHERE zoom_level = ?1 AND tile_column = ?2 AND tile_row = ?3";
         // A tile whose data is NULL exists, and is empty.
         let data = |row: &rusqlite::Row| row.get(0).map(Option::unwrap_or_default);
-        let connection = locked(&self.connection);
-        connection
-            .prepare_cached(query)
+        let mut connection = locked(&self.connection);
+        limited(&mut connection)
+            .and_then(|connection| connection.prepare_cached(query))
             .and_then(|mut statement| statement.query_row((z, x, y), data).optional())
-            .map_err(|error| SourceError::new(self.path.display(), error))
+            .map_err(|error| SourceError::new(self.path.display(), cause(error)))
     }
 }

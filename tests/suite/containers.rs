@@ -158,7 +158,12 @@ fn a_source_that_cannot_be_opened_is_named_with_its_cause() {
     writer.add_tile(TileCoord::new(0, 0, 0).unwrap(), &[7; 100]).unwrap();
     writer.finalize().unwrap();
     let archive = archive.into_inner();
+    let endless = file("endless.mbtiles", b"");
+    let view = "CREATE VIEW tiles AS WITH RECURSIVE n(i) AS (SELECT 99 UNION ALL SELECT i FROM n) \
+                SELECT i AS zoom_level FROM n";
+    rusqlite::Connection::open(&endless).unwrap().execute(view, []).unwrap();
     for (url, cause) in [
+        (endless, "more than 100 million steps"),
         (format!("{}/none.pmtiles", scratch.path().display()), "No such file"),
         (format!("{}/none.mbtiles", scratch.path().display()), "No such file"),
         (format!("{}/{{z}}/{{x}}/{{y}}.mvt", scratch.path().display()), "no tiles here"),
