@@ -44,6 +44,9 @@ struct Flags {
     /// The time for all profiles together. The checks after the last storm of each come on top.
     #[arg(long, default_value_t = 1800)]
     seconds: u32,
+    /// The steps of a round.
+    #[arg(long, default_value_t = 200)]
+    steps: u32,
     /// The number of the first round, to repeat one that failed.
     #[arg(long, default_value_t = 1)]
     round: u32,
@@ -85,7 +88,7 @@ fn soak(flags: &Flags, profile: &Path, world: &World, end: Instant) -> Result {
         watchdog::begin(format!("profile {name}, round {number}"));
         let keys = name.bytes().map(u64::from).chain([number.into()]);
         let seed = keys.fold(flags.seed, |seed, key| Rng::with_seed(seed ^ key).u64(..));
-        round::play(&mut drive, &mut Rng::with_seed(seed), end, &mut figures)?;
+        round::play(&mut drive, &mut Rng::with_seed(seed), (flags.steps, end), &mut figures)?;
         if Instant::now() > end {
             break;
         }

@@ -11,7 +11,6 @@ use crate::provider::Fault;
 use crate::watchdog::{self, ensure};
 use crate::{Result, panics, storm};
 
-const STEPS: u32 = 200;
 const FEWEST_STEPS: u32 = 20;
 const VIEWPORT: Viewport = Viewport::new(192, 128);
 /// The atlases, and blocks of memory that they keep from being freed.
@@ -59,14 +58,19 @@ impl Figures {
     }
 }
 
-/// The storm ends early at `end`.
-pub fn play(drive: &mut Drive<'_>, rng: &mut Rng, end: Instant, figures: &mut Figures) -> Result {
+/// The storm has so many steps, unless it ends early at `end`.
+pub fn play(
+    drive: &mut Drive<'_>,
+    rng: &mut Rng,
+    (steps, end): (u32, Instant),
+    figures: &mut Figures,
+) -> Result {
     HEAP.reset_peak_usage();
     let (does_damage, damaged) = (rng.bool(), drive.engine.stats().tiles.damaged);
     drive.world.mend(rng)?;
     drive.engine.set_scene(drive.world.scene(&drive.faults, rng)?)?;
     drive.views.push(drive.engine.add_view(VIEWPORT, storm::camera(drive.world, rng))?);
-    for _ in (0..STEPS).take_while(|&step| step < FEWEST_STEPS || Instant::now() < end) {
+    for _ in (0..steps).take_while(|&step| step < FEWEST_STEPS || Instant::now() < end) {
         figures.steps += 1;
         storm::step(drive, does_damage, rng)?;
         figures.check_caps(drive)?;
