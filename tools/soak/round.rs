@@ -13,6 +13,8 @@ use crate::{Result, panics, storm};
 
 const FEWEST_STEPS: u32 = 20;
 const VIEWPORT: Viewport = Viewport::new(192, 128);
+/// Where a glyph lies in the atlas depends on those before it, and shows faintly at its edge.
+const TOLERANCE: u8 = 16;
 /// The atlases, and blocks of memory that they keep from being freed.
 const GPU_AT_REST_BYTES: u64 = 64 << 20;
 /// Well above the longest wait between attempts at a source.
@@ -159,8 +161,10 @@ fn drop_at_work(mut drive: Drive<'_>, view: ViewId, rng: &mut Rng) -> Result<Dur
 fn await_picture(drive: &mut Drive<'_>, view: ViewId, right: &[[u8; 4]]) -> Result<bool> {
     let mut last = None;
     while let Some(pixels) = drive.settle(view, PATIENCE)? {
-        if pixels == right || drive.engine.stats().coarsening > 0 {
-            return Ok(pixels == right);
+        let mut channels = pixels.as_flattened().iter().zip(right.as_flattened());
+        let is_right = channels.all(|(found, right)| found.abs_diff(*right) <= TOLERANCE);
+        if is_right || drive.engine.stats().coarsening > 0 {
+            return Ok(is_right);
         }
         last = Some(pixels);
     }
