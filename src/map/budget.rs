@@ -51,12 +51,12 @@ impl Budget {
 
     /// The most for tiles that are finished and wait to be uploaded.
     pub(super) fn finished_bytes(settings: &Settings) -> usize {
-        Self::spare_cpu_bytes(settings) / 3
+        Self::spare_cpu_bytes(settings) / 4
     }
 
-    /// The most for the answers that a remote elevation source keeps for their neighbours.
+    /// The most for the answers of remote elevation sources that are kept for their neighbours.
     pub(super) fn kept_elevation_bytes(settings: &Settings) -> usize {
-        Self::spare_cpu_bytes(settings) / 4
+        Self::spare_cpu_bytes(settings) / 6
     }
 
     fn spare_cpu_bytes(settings: &Settings) -> usize {
@@ -95,11 +95,12 @@ impl Budget {
         let drapes = if has_terrain { spare / 2 } else { 0 };
 
         let remote = scene.sources.values().filter(|it| it.is_remote() || it.provider.is_some());
-        let kept = remote.clone().filter(|it| it.encoding.is_some()).count()
-            * settings.network.kept_bytes();
+        let has_heights = remote.clone().any(|it| it.encoding.is_some());
+        let kept = usize::from(has_heights) * settings.network.kept_bytes();
         let arrivals =
             remote.count().min(1) * Pipeline::arrivals_bytes(Self::finished_bytes(settings));
-        let cpu_bytes = Self::spare_cpu_bytes(settings) - Self::finished_bytes(settings);
+        // The other third is for what waits to be uploaded: finished tiles, and those of a route.
+        let cpu_bytes = Self::spare_cpu_bytes(settings) / 3 * 2;
         let most = Weight {
             gpu_bytes: spare - drapes.min(settings.drape_bytes.saturating_mul(count)),
             cpu_bytes: cpu_bytes.saturating_sub(kept + arrivals).max(cpu_bytes / 2),

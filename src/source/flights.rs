@@ -55,6 +55,11 @@ impl<K: Copy + Eq + Hash, T: Clone> Flights<K, T> {
         Ok(answer)
     }
 
+    /// Drops the answers that are kept for some keys.
+    pub(super) fn forget(&self, is_gone: impl Fn(&K) -> bool) {
+        locked(&self.kept).retain(|(key, ..)| !is_gone(key));
+    }
+
     fn recall(&self, key: K, most_bytes: usize) -> Option<T> {
         let mut kept = locked(&self.kept);
         Self::prune(&mut kept, most_bytes);

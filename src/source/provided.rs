@@ -10,18 +10,21 @@ use super::{MAX_TILE_BYTES, Network, Priority, SourceError, Turnstile, blocking}
 use crate::geo::TileId;
 use crate::scene::{Provider, TileRequest};
 
+/// The requests to all providers of a network, by the provider's address and the tile. Terrain,
+/// contours and hillshade each open their source, and share its answers here.
+pub(super) type Requests = Flights<(usize, TileId), Option<Bytes>>;
+
 pub(super) struct Provided {
     provider: Provider,
     network: Network,
     open_requests: Turnstile,
-    flights: Flights<TileId, Option<Bytes>>,
     is_elevation: bool,
 }
 
 impl Provided {
     pub(super) fn new(provider: Provider, network: Network, is_elevation: bool) -> Self {
         let open_requests = Turnstile::new(network.settings().connections);
-        Self { provider, network, open_requests, flights: Flights::default(), is_elevation }
+        Self { provider, network, open_requests, is_elevation }
     }
 
     pub(super) async fn read(
@@ -33,7 +36,12 @@ impl Provided {
         let flight = self.network.clone().run(self.clone().ask(tile, priority.clone()));
         let keep =
             |bytes: &Option<Bytes>| self.is_elevation.then(|| bytes.as_ref().map_or(0, Bytes::len));
-        self.flights.join(tile, flight, keep, self.network.kept_bytes()).await
+        let key = (self.address(), tile);
+        self.network.provided().join(key, flight, keep, self.network.kept_bytes()).await
+    }
+
+    fn address(&self) -> usize {
+        Arc::as_ptr(&self.provider.0).addr()
     }
 
     async fn ask(
@@ -60,5 +68,12 @@ impl Provided {
             Ok(Ok(Some(bytes))) if bytes.len() > MAX_TILE_BYTES => Err(fail("it is too large")),
             Ok(answer) => Ok(answer?.map(Bytes::from)),
         }
+    }
+}
+
+impl Drop for Provided {
+    /// Another provider may get the same address.
+    fn drop(&mut self) {
+        self.network.provided().forget(|&(address, _)| address == self.address());
     }
 }

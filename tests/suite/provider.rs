@@ -4,11 +4,14 @@ use std::sync::Arc;
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::time::Duration;
 
-use hairpin::{Device, Source, SourceKind, TileProvider, TileRequest, Viewport};
+use hairpin::{
+    Device, Encoding, Scene, Source, SourceKind, Terrain, TileId, TileProvider, TileRequest,
+    Viewport,
+};
 
-use crate::support::gpu::{BLUE, Map, RED, validated};
+use crate::support::gpu::{BLUE, Map, RED, shoot, validated};
 use crate::support::online::*;
-use crate::support::world::{HOME, above, filled_tile};
+use crate::support::world::{HOME, above, elevation_tile, filled_tile};
 
 /// Hands each request to the test's own thread.
 struct Forward(Sender<TileRequest>);
@@ -66,4 +69,28 @@ fn loading_does_not_wait_for_ever_for_a_host_that_never_answers() {
         let error = map.host.engine().load(map.view).unwrap_err();
         assert!(error.to_string().contains("no answer came in time"), "{error}");
     });
+}
+
+#[test]
+fn terrain_and_its_contours_share_the_hosts_answers() {
+    struct Plain(Sender<TileId>);
+    impl TileProvider for Plain {
+        fn request(&self, request: TileRequest) {
+            let (tile, form) = (request.tile(), (16, image::ImageFormat::Png, Encoding::Terrarium));
+            _ = self.0.send(tile);
+            request.answer(Some(elevation_tile(tile, form, |_| 500.0)));
+        }
+    }
+    let (sender, asked) = channel();
+    let source = Source::provided(SourceKind::Elevation, Arc::new(Plain(sender)));
+    let mut terrain = Terrain::new("height");
+    terrain.elevation_lines = true;
+    let source = source.encoding(Encoding::Terrarium).min_zoom(9).max_zoom(9);
+    shoot(
+        Scene::new().source("height", source).terrain(terrain),
+        Viewport::new(64, 64),
+        above(HOME),
+    );
+    let asked = Vec::from_iter(asked.try_iter());
+    assert_eq!(asked.iter().filter(|&&tile| tile == HOME.ancestor(9)).count(), 1, "{asked:?}");
 }

@@ -38,7 +38,7 @@ pub(super) use self::ask::{Ask, Role};
 pub(super) use self::link::Link;
 pub(super) use self::reply::Reply;
 pub use self::settings::NetworkSettings;
-use super::SourceError;
+use super::{SourceError, provided};
 
 /// Connections and a disk cache. Clones share them.
 ///
@@ -65,6 +65,7 @@ struct Shared {
     settings: NetworkSettings,
     #[cfg(feature = "http")]
     loader: Arc<load::Loader>,
+    provided: provided::Requests,
     kept_bytes: AtomicUsize,
     /// The thread ends, and drops its tasks, when the sender is dropped.
     thread: OnceLock<std::io::Result<(Handle, oneshot::Sender<()>)>>,
@@ -78,6 +79,7 @@ impl Network {
             #[cfg(feature = "http")]
             loader: load::Loader::new(settings.clone()).into(),
             settings,
+            provided: Default::default(),
             kept_bytes: AtomicUsize::new(24 << 20),
             thread: OnceLock::new(),
         }))
@@ -86,6 +88,10 @@ impl Network {
     /// What it was made with.
     pub fn settings(&self) -> &NetworkSettings {
         &self.0.settings
+    }
+
+    pub(super) fn provided(&self) -> &provided::Requests {
+        &self.0.provided
     }
 
     /// The most that elevation tiles take which are kept in memory for their neighbours.
