@@ -69,6 +69,11 @@ impl Outbox {
         made
     }
 
+    /// The most for the tiles of a route that are sent at once.
+    pub(super) fn route_bytes(&self) -> usize {
+        self.limit_bytes / 3
+    }
+
     pub(super) fn is_empty(&self) -> bool {
         self.events.is_empty()
     }

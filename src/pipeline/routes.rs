@@ -22,9 +22,11 @@ pub struct RouteTiles {
     pub index: Arc<RouteIndex>,
     /// The tiles.
     pub tiles: Vec<(TileId, RouteTile)>,
+    /// Whether some were left out, to be asked for again once these have been uploaded.
+    pub is_cut: bool,
 }
 
-/// All the tiles, unless the request is cancelled.
+/// As many of the tiles as may wait to be uploaded, unless the request is cancelled.
 pub(super) fn make(
     source: RouteSource,
     tiles: Vec<TileId>,
@@ -43,6 +45,13 @@ pub(super) fn make(
         let tile = report.contain("a tile of the route", || span().in_scope(|| index.tile(id)));
         (id, tile.unwrap_or_default())
     };
-    let tiles = tiles.into_iter().take_while(|_| !stub.is_cancelled()).map(make).collect();
-    RouteTiles { index, tiles }
+    let (mut wanted, mut tiles, mut bytes) = (tiles.into_iter(), Vec::new(), 0);
+    while bytes <= report.route_bytes()
+        && !stub.is_cancelled()
+        && let Some((id, tile)) = wanted.next().map(make)
+    {
+        bytes += size_of_val(&tile.table[..]);
+        tiles.push((id, tile));
+    }
+    RouteTiles { index, tiles, is_cut: wanted.next().is_some() }
 }

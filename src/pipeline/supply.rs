@@ -89,8 +89,8 @@ pub struct Supply {
 impl Supply {
     /// Pairs a source with some work.
     pub fn new(source: TileSource, work: Work, version: u64) -> Self {
-        // An elevation tile brings a row of new neighbours along.
-        let turns = source.connections().div_ceil(if work.encoding().is_some() { 3 } else { 1 });
+        // An elevation tile brings its neighbours along.
+        let turns = source.connections().div_ceil(if work.encoding().is_some() { 4 } else { 1 });
         let (due, turns) = (Purpose::default().due, Turnstile::new(turns));
         Self { source, work, version, due, turns, rims: Arc::default() }
     }

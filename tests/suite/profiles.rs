@@ -150,3 +150,31 @@ fn a_tile_that_can_never_fit_is_left_out() {
         assert_eq!(map.stats().tiles.crowded_out, 1);
     });
 }
+
+#[test]
+fn a_route_that_is_too_large_to_wait_in_memory_comes_in_parts_and_ends_up_whole() {
+    let corner = |index: u32| {
+        let across = |step: u32| f64::from(index * step % 97) / 16.0 - 2.5;
+        hairpin::LonLat::from_world(crate::support::world::within(HOME, across(37), across(61)))
+    };
+    let route = hairpin::Route::new((0..90).map(corner)).unwrap();
+    validated(|device| {
+        let [whole, in_parts] = [512, 32].map(|cpu_mb| {
+            let mut settings = Settings::default();
+            (settings.workers, settings.cpu_bytes) = (1, cpu_mb << 20);
+            settings.upload_bytes_per_frame = usize::MAX;
+            let mut map =
+                Map::with_settings(device, Scene::new(), Viewport::new(1280, 720), settings);
+            map.host.engine().set_route(route.clone()).unwrap();
+            let mut most_at_once = 0;
+            crate::support::online::eventually(|| {
+                let report = map.shoot_now(above(HOME)).report;
+                most_at_once = report.uploaded_bytes.max(most_at_once);
+                report.is_complete
+            });
+            (map.shoot(above(HOME)), most_at_once)
+        });
+        assert_eq!(in_parts.0.differences(&whole.0, 0), 0);
+        assert!(in_parts.1 < whole.1, "{} and {} bytes", in_parts.1, whole.1);
+    });
+}

@@ -39,11 +39,20 @@ pub(super) struct Edition {
     entries: HashMap<TileId, Entry>,
     /// The tiles that are being made. One request is under way at a time.
     asked: Option<(u64, Ticket)>,
+    /// Whether the last request left some tiles out.
+    pub(super) is_cut: bool,
 }
 
 impl Edition {
     pub(super) fn new(route: Route, progress_m: f64) -> Self {
-        Self { route, progress_m, index: None, entries: HashMap::default(), asked: None }
+        Self {
+            route,
+            progress_m,
+            index: None,
+            entries: HashMap::default(),
+            asked: None,
+            is_cut: false,
+        }
     }
 
     /// That of each tile.
@@ -84,7 +93,9 @@ impl Edition {
                 None => missing.push(*tile),
             }
         }
-        if self.asked.is_some() || (missing.is_empty() && self.index.is_some()) {
+        self.is_cut &= !missing.is_empty();
+        let is_busy = self.asked.is_some() || self.is_cut && self.has_uploads();
+        if is_busy || (missing.is_empty() && self.index.is_some()) {
             return;
         }
         let new = || RouteSource::New(self.route.clone(), before.and_then(|it| it.index.clone()));
@@ -97,8 +108,8 @@ impl Edition {
         self.asked.as_ref().is_some_and(|&(asked, _)| asked == number)
     }
 
-    pub(super) fn finish(&mut self, RouteTiles { index, tiles }: RouteTiles, now: u64) {
-        (self.asked, self.index) = (None, Some(index));
+    pub(super) fn finish(&mut self, RouteTiles { index, tiles, is_cut }: RouteTiles, now: u64) {
+        (self.asked, self.index, self.is_cut) = (None, Some(index), is_cut);
         self.entries.extend(tiles.into_iter().map(|(id, tile)| {
             let weight = Weight {
                 gpu_bytes: size_of_val(&tile.table[..]),

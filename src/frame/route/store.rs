@@ -144,7 +144,9 @@ impl Routes {
 
     fn can_swap(&self) -> bool {
         let covers_all = |it: &Edition| self.held().iter().all(|&tile| it.best(tile).is_some());
-        self.coming.as_ref().is_some_and(|coming| coming.is_idle() && covers_all(coming))
+        self.coming
+            .as_ref()
+            .is_some_and(|coming| coming.is_idle() && !coming.is_cut && covers_all(coming))
     }
 
     fn held(&self) -> Vec<TileId> {
