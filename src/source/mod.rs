@@ -112,7 +112,8 @@ impl TileSource {
 
     /// The same without a copy, where several callers get one answer.
     pub async fn fetch_shared(&self, tile: TileId, priority: &Priority) -> Shared {
-        let stored = self.read(tile, priority).await;
+        // Boxed, or each of the hundreds of tiles that wait for their turn would hold room for it.
+        let stored = Box::pin(self.read(tile, priority)).await;
         if let Some(file) = &self.file {
             file.check().await?;
         }
