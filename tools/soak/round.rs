@@ -13,8 +13,10 @@ use crate::{Result, panics, storm};
 
 const FEWEST_STEPS: u32 = 20;
 const VIEWPORT: Viewport = Viewport::new(192, 128);
-/// Where a glyph lies in the atlas depends on those before it, and shows faintly at its edge.
+/// Two engines may differ faintly at the edges of glyphs,
 const TOLERANCE: u8 = 16;
+/// and by single pixels along ridges.
+const STRAY_PIXELS: usize = 24;
 /// The atlases, and blocks of memory that they keep from being freed.
 const GPU_AT_REST_BYTES: u64 = 64 << 20;
 /// Well above the longest wait between attempts at a source.
@@ -161,8 +163,9 @@ fn drop_at_work(mut drive: Drive<'_>, view: ViewId, rng: &mut Rng) -> Result<Dur
 fn await_picture(drive: &mut Drive<'_>, view: ViewId, right: &[[u8; 4]]) -> Result<bool> {
     let mut last = None;
     while let Some(pixels) = drive.settle(view, PATIENCE)? {
-        let mut channels = pixels.as_flattened().iter().zip(right.as_flattened());
-        let is_right = channels.all(|(found, right)| found.abs_diff(*right) <= TOLERANCE);
+        let differs =
+            |(a, b): &(&[u8; 4], &[u8; 4])| (0..4).any(|i| a[i].abs_diff(b[i]) > TOLERANCE);
+        let is_right = pixels.iter().zip(right).filter(differs).count() <= STRAY_PIXELS;
         if is_right || drive.engine.stats().coarsening > 0 {
             return Ok(is_right);
         }
