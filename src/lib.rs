@@ -92,3 +92,14 @@ pub use scene::{FontFace, FontSource, FontSources};
 pub use scene::{Marker, MarkerImage, MarkerText};
 #[doc(inline)]
 pub use source::{Network, NetworkSettings, SourceError};
+
+/// The manual's examples are compiled with the tests.
+#[cfg(all(doctest, feature = "window"))]
+#[doc = include_str!("../README.md")]
+#[doc = include_str!("../docs/embedding.md")]
+#[doc = include_str!("../docs/markers.md")]
+#[doc = include_str!("../docs/navigation.md")]
+#[doc = include_str!("../docs/routes.md")]
+#[doc = include_str!("../docs/themes.md")]
+#[doc = include_str!("../docs/window.md")]
+mod manual {}
