@@ -1,12 +1,14 @@
 //! Tiles that the host provides.
 
+use std::pin::pin;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
 use bytes::Bytes;
 
 use super::flights::Flights;
-use super::{MAX_TILE_BYTES, Network, Priority, SourceError, Turnstile, blocking};
+use super::{MAX_TILE_BYTES, Network, Pass, Priority, SourceError, Turnstile, blocking};
 use crate::geo::TileId;
 use crate::scene::{Provider, TileRequest};
 
@@ -18,13 +20,15 @@ pub(super) struct Provided {
     provider: Provider,
     network: Network,
     open_requests: Turnstile,
+    /// How many requests have had their turn.
+    turns: AtomicU64,
     is_elevation: bool,
 }
 
 impl Provided {
     pub(super) fn new(provider: Provider, network: Network, is_elevation: bool) -> Self {
         let open_requests = Turnstile::new(network.settings().connections);
-        Self { provider, network, open_requests, is_elevation }
+        Self { provider, network, open_requests, turns: 0.into(), is_elevation }
     }
 
     pub(super) async fn read(
@@ -44,13 +48,31 @@ impl Provided {
         Arc::as_ptr(&self.provider.0).addr()
     }
 
+    /// `None` if the line has stopped. A request ends within the timeout, so then the host has
+    /// kept every thread.
+    async fn turn(&self, priority: &Priority) -> Option<Pass> {
+        let mut turn = pin!(self.open_requests.enter(priority));
+        loop {
+            let before = self.turns.load(Ordering::Relaxed);
+            match tokio::time::timeout(2 * self.network.settings().timeout, &mut turn).await {
+                Ok(pass) => {
+                    self.turns.fetch_add(1, Ordering::Relaxed);
+                    return Some(pass);
+                }
+                Err(_) if self.turns.load(Ordering::Relaxed) == before => return None,
+                Err(_) => {}
+            }
+        }
+    }
+
     async fn ask(
         self: Arc<Self>,
         tile: TileId,
         priority: Priority,
     ) -> Result<Option<Bytes>, SourceError> {
         let fail = |cause: &str| SourceError::new(Provider::PLACE, format!("tile {tile}: {cause}"));
-        let pass = Arc::new(self.open_requests.enter(&priority).await);
+        let stuck = || fail("earlier requests have not returned").passing(Duration::ZERO);
+        let pass = Arc::new(self.turn(&priority).await.ok_or_else(stuck)?);
         let (request, answer) = TileRequest::new(tile);
         let (provider, thread_pass) = (self.provider.clone(), pass.clone());
         let answer = async {

@@ -1,7 +1,7 @@
 //! A source that the host implements.
 
-use std::sync::Arc;
 use std::sync::mpsc::{Receiver, Sender, channel};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use hairpin::{
@@ -68,6 +68,30 @@ fn loading_does_not_wait_for_ever_for_a_host_that_never_answers() {
         map.host.engine().set_camera(map.view, above(HOME)).unwrap();
         let error = map.host.engine().load(map.view).unwrap_err();
         assert!(error.to_string().contains("no answer came in time"), "{error}");
+    });
+}
+
+#[test]
+fn loading_does_not_wait_for_ever_for_a_host_that_has_kept_every_thread() {
+    struct Stuck(Mutex<Receiver<()>>);
+    impl TileProvider for Stuck {
+        fn request(&self, _: TileRequest) {
+            _ = self.0.lock().unwrap().recv();
+        }
+    }
+    validated(|device| {
+        let (_keeps_it_stuck, released) = channel();
+        let source = Source::provided(SourceKind::Vector, Arc::new(Stuck(released.into())));
+        let limits = (1, Duration::from_millis(50), Duration::ZERO);
+        let settings = settings(network(|it| (it.connections, it.timeout, it.patience) = limits));
+        let scene = red_and_blue(source.min_zoom(HOME.z).max_zoom(HOME.z));
+        let mut map = Map::with_settings(device, scene, Viewport::new(64, 64), settings);
+        for (east, cause) in [(0, "no answer came in time"), (9, "have not returned")] {
+            let camera = above(HOME.neighbour(east, 0).unwrap());
+            map.host.engine().set_camera(map.view, camera).unwrap();
+            let error = map.host.engine().load(map.view).unwrap_err();
+            assert!(error.to_string().contains(cause), "{error}");
+        }
     });
 }
 
