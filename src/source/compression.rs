@@ -2,6 +2,8 @@
 
 use std::io::Read;
 
+use flate2::bufread::GzDecoder;
+
 /// The most that a tile or a directory may hold, stored or inflated.
 pub const MAX_TILE_BYTES: usize = 32 << 20;
 
@@ -33,13 +35,13 @@ pub enum Compression {
 
 impl Compression {
     /// The compression of a tile. Folders and MBTiles do not state it, and archives misstate it,
-    /// so signatures come first. Only brotli has none, and may start like any other.
+    /// so long signatures come first. Only brotli has none, and may start like a short one.
     pub fn of_tile(bytes: &[u8], stated: Option<Self>) -> Self {
         match bytes {
-            [_, ..] if stated == Some(Self::Brotli) => Self::Brotli,
-            [0x1f, 0x8b, 8, ..] => Self::Gzip,
-            [0x78, 0x01 | 0x5e | 0x9c | 0xda, ..] => Self::Zlib,
+            [0x1f, 0x8b, 8, 0..32, ..] => Self::Gzip,
             [0x28, 0xb5, 0x2f, 0xfd, ..] => Self::Zstd,
+            [_, ..] if stated == Some(Self::Brotli) => Self::Brotli,
+            [0x78, 0x01 | 0x5e | 0x9c | 0xda, ..] => Self::Zlib,
             // Nothing, a vector tile's first layer, PNG, WebP and JPEG.
             [] | [0x1a, ..] | [0x89, b'P', ..] | [b'R', b'I', b'F', ..] | [0xff, 0xd8, ..] => {
                 Self::None
@@ -66,7 +68,7 @@ impl Compression {
         let damaged = |cause| InflateError::Damaged(self, cause);
         let mut reader: Box<dyn Read> = match self {
             Self::None => return Ok(stored),
-            Self::Gzip => Box::new(flate2::bufread::MultiGzDecoder::new(stored)),
+            Self::Gzip => Box::new(Members(GzDecoder::new(stored))),
             Self::Zlib => Box::new(flate2::bufread::ZlibDecoder::new(stored)),
             Self::Brotli => Box::new(brotli_decompressor::Decompressor::new(stored, 1 << 15)),
             Self::Zstd => Box::new(zstd::Decoder::with_buffer(stored).map_err(damaged)?),
@@ -87,6 +89,20 @@ impl Compression {
         }
         *scratch = Vec::new();
         Err(InflateError::TooLarge(max_bytes))
+    }
+}
+
+/// All the members of a gzip file. Unlike flate2's reader of those, it allows padding after them.
+struct Members<'a>(GzDecoder<&'a [u8]>);
+
+impl Read for Members<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> std::io::Result<usize> {
+        loop {
+            match (self.0.read(buffer)?, *self.0.get_ref()) {
+                (0, rest @ [0x1f, 0x8b, ..]) => _ = self.0.reset(rest),
+                (count, _) => return Ok(count),
+            }
+        }
     }
 }
 

@@ -88,6 +88,7 @@ fn zlib_and_gzip_of_several_members_inflate_whole() {
         gzip.finish().unwrap()
     });
     assert_eq!(names(&decode(&members.concat())), ["red", "blue"]);
+    assert_eq!(names(&decode(&[&members[0][..], &[0; 4]].concat())), ["red"]);
 }
 
 #[test]

@@ -79,6 +79,7 @@ pub(super) struct RendererKeys {
     sort_key: Option<String>,
     material: Option<MaterialKeys>,
     /// Known only to say where it belongs.
+    #[serde(alias = "colour")]
     color: Option<serde::de::IgnoredAny>,
 }
 
