@@ -30,6 +30,18 @@ pub struct ViewImages {
     apart: Option<Layer>,
 }
 
+impl ViewImages {
+    /// The memory of those that a frame of this size can use.
+    pub fn bytes(&self, size_px: [u32; 2]) -> u64 {
+        let layers = self.layers.iter().chain(&self.apart).map(|layer| &layer.image);
+        layers
+            .chain(&self.scratch)
+            .filter(|it| it.spec.size_px == size_px)
+            .map(|it| it.bytes())
+            .sum()
+    }
+}
+
 /// A plan, with the images that it has to itself.
 pub struct Sitting<'a> {
     /// What to draw.

@@ -19,6 +19,9 @@ const CACHES_BYTES: usize = 12 * MIB;
 const SLACK_BYTES: usize = 10 * MIB;
 const ATLAS_BYTES: usize = 4 * MIB;
 const FEWEST_DRAPES: usize = 8;
+/// What a frame gets however little is free just now.
+const LAST_DRAPES: usize = 4;
+const SMALLEST_DRAPE_PX: u32 = 128;
 
 /// How the caps are shared, for some views and a scene.
 #[derive(Default)]
@@ -29,6 +32,8 @@ pub(super) struct Budget {
     drape_px: u32,
     drapes_per_frame: usize,
     scratch_bytes_per_px: usize,
+    /// Those, and the images that a view may be composed of.
+    view_bytes_per_px: usize,
     /// Drapes do not grow beyond this much GPU memory in all.
     ceiling_bytes: usize,
 }
@@ -90,7 +95,8 @@ impl Budget {
         let layers = if scene.themes.is_empty() { usize::from(composes) } else { 2 };
         let layers = layers + usize::from(programs.iter().any(|it| it.may_draw_apart()));
         let shared = backend.map_or(0, |gpu| gpu.shared_bytes() as usize).max(ATLAS_BYTES);
-        let fixed = SLACK_BYTES + shared + px * (scratch_bytes_per_px + 4 * layers);
+        let view_bytes_per_px = scratch_bytes_per_px + 4 * layers;
+        let fixed = SLACK_BYTES + shared + px * view_bytes_per_px;
         let spare = (settings.gpu_bytes - headroom_bytes as usize).saturating_sub(fixed);
         let drapes = if has_terrain { spare / 2 } else { 0 };
 
@@ -112,20 +118,26 @@ impl Budget {
             drape_px: settings.drape_px,
             drapes_per_frame: settings.drapes_per_frame,
             scratch_bytes_per_px,
+            view_bytes_per_px,
             ceiling_bytes: settings.gpu_bytes - headroom_bytes as usize / 4,
         }
+    }
+
+    /// What a set of drapes needs once, to be drawn into.
+    fn scratch_bytes(&self, size_px: u32) -> usize {
+        self.scratch_bytes_per_px * (size_px as usize).pow(2)
     }
 
     /// A view's share, whatever is free just now.
     pub(super) fn drape_share(&self, viewport: &Viewport) -> DrapeLimits {
         let bytes = (self.drape_bytes_per_px * area_px(viewport) as f64) as usize;
-        let count = |size_px: u32| {
-            let scratch = self.scratch_bytes_per_px * (size_px as usize).pow(2);
-            bytes.saturating_sub(scratch).min(self.most_drape_bytes) / drape_bytes(size_px)
+        let count = |size_px| {
+            let left = bytes.saturating_sub(self.scratch_bytes(size_px));
+            left.min(self.most_drape_bytes) / drape_bytes(size_px)
         };
         let wanted = (f64::from(self.drape_px) * viewport.pixel_ratio) as u32;
         let mut size_px = wanted.next_multiple_of(64).min(2048);
-        while count(size_px) < FEWEST_DRAPES && size_px > 128 {
+        while count(size_px) < FEWEST_DRAPES && size_px > SMALLEST_DRAPE_PX {
             size_px /= 2;
         }
         let count = count(size_px).max(FEWEST_DRAPES);
@@ -133,10 +145,13 @@ impl Budget {
     }
 
     /// The limits for the act that a view shows and for one that takes over, when the engine has
-    /// this much GPU memory. The second has smaller drapes if there is no room for two sets.
+    /// this much GPU memory. The second has smaller drapes if there is no room for two sets, and so
+    /// has any new set while other views or frames in flight hold its share.
     pub(super) fn drape_limits(&self, view: &View, used_bytes: u64) -> [DrapeLimits; 2] {
         let share = self.drape_share(&view.viewport);
-        let mut free = self.ceiling_bytes.saturating_sub(used_bytes as usize);
+        let own_bytes = view.images.bytes(view.viewport.size_in_device_px()) as usize;
+        let lacking = (area_px(&view.viewport) * self.view_bytes_per_px).saturating_sub(own_bytes);
+        let mut free = self.ceiling_bytes.saturating_sub(used_bytes as usize + lacking);
         let had = view.shown.planner.drapes();
         let coming = view.change.as_ref().map(|change| change.act.planner.drapes());
         let coming_px = match coming.filter(|drapes| drapes.count > 0) {
@@ -146,12 +161,23 @@ impl Budget {
             }
             None => share.size_px,
         };
-        [(had, share.size_px), (coming.unwrap_or_default(), coming_px)].map(|(had, size_px)| {
-            let kept = if had.size_px == size_px { had.count } else { 0 };
+        [(had, share.size_px), (coming.unwrap_or_default(), coming_px)].map(|(had, mut size_px)| {
+            let kept = |size_px| if had.size_px == size_px { had.count } else { 0 };
+            let start = |size_px| match kept(size_px) {
+                0 => self.scratch_bytes(size_px) + LAST_DRAPES * drape_bytes(size_px),
+                _ => 0,
+            };
+            while start(size_px) > free && size_px > SMALLEST_DRAPE_PX {
+                size_px /= 2;
+            }
+            let kept = kept(size_px);
+            if kept == 0 {
+                free = free.saturating_sub(self.scratch_bytes(size_px));
+            }
             let more = (free / drape_bytes(size_px)).min(share.count.saturating_sub(kept));
             // Few are made at once while two acts grow.
             free -= more.min(FEWEST_DRAPES) * drape_bytes(size_px);
-            DrapeLimits { size_px, count: (kept + more).clamp(4, share.count), ..share }
+            DrapeLimits { size_px, count: (kept + more).clamp(LAST_DRAPES, share.count), ..share }
         })
     }
 }

@@ -130,6 +130,23 @@ fn under_a_tight_cap_a_city_and_a_terrain_get_coarser_and_go_on() {
 }
 
 #[test]
+fn a_view_that_grows_beside_others_makes_do_with_the_memory_that_is_left() {
+    let mut settings = Settings::default();
+    settings.gpu_bytes = 64 << 20;
+    let mut scene = Scene::demo().unwrap();
+    scene.renderers.truncate(1);
+    let center = hairpin::LonLat::new(-30.046, 45.970);
+    let camera = hairpin::Camera { center, zoom: 13.0, pitch: 70.0, bearing: 0.0 };
+    validated(|device| {
+        let mut map = Map::with_settings(device, scene, Viewport::new(640, 480), settings);
+        map.shoot(camera);
+        let large = Viewport { pixel_ratio: 2.0, ..Viewport::new(1280, 480) };
+        map.view = map.host.engine().add_view(large, camera).unwrap();
+        assert_eq!(map.shoot_now(camera).pixels.last().unwrap()[3], 255);
+    });
+}
+
+#[test]
 fn a_tile_that_can_never_fit_is_left_out() {
     let mut png = std::io::Cursor::new(Vec::new());
     image::RgbaImage::from_pixel(2600, 2600, RED.into())

@@ -4,7 +4,9 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use hairpin::{Completed, Device, Engine, Frame, FrameReport, Target, TargetUse, ViewId};
+use hairpin::{
+    Completed, Device, Engine, Error, Frame, FrameReport, GpuError, Target, TargetUse, ViewId,
+};
 
 use crate::Result;
 use crate::canvas::{Canvas, FORMAT};
@@ -17,12 +19,20 @@ pub struct Display {
     spare: VecDeque<Canvas>,
     completed: u64,
     pub device: Arc<Device>,
+    /// How many frames had to be recorded again, once those in flight had given back memory.
+    pub repeated: u32,
 }
 
 impl Display {
     pub fn new(device: &Arc<Device>) -> Self {
         let device = device.clone();
-        Self { in_flight: VecDeque::new(), spare: VecDeque::new(), completed: 0, device }
+        Self {
+            in_flight: VecDeque::new(),
+            spare: VecDeque::new(),
+            completed: 0,
+            device,
+            repeated: 0,
+        }
     }
 
     pub fn frames(&self) -> u64 {
@@ -36,7 +46,20 @@ impl Display {
         Ok(engine.attach(self.device.lend(FORMAT))?)
     }
 
+    /// Answers a lack of memory as the manual says. The second try must succeed.
     pub fn draw(&mut self, engine: &mut Engine, view: ViewId) -> Result<FrameReport> {
+        let first = self.record(engine, view);
+        let error = first.as_ref().err().and_then(|error| error.downcast_ref());
+        if !matches!(error, Some(Error::Gpu(GpuError::OutOfMemory { .. }))) {
+            return first;
+        }
+        self.repeated += 1;
+        engine.trim();
+        self.finish(engine)?;
+        self.record(engine, view)
+    }
+
+    fn record(&mut self, engine: &mut Engine, view: ViewId) -> Result<FrameReport> {
         if self.in_flight.len() > IN_FLIGHT {
             self.complete_one()?;
         }

@@ -95,6 +95,7 @@ fn soak(flags: &Flags, profile: &Path, world: &World, end: Instant) -> Result {
     }
     watchdog::begin(format!("profile {name}, at the end"));
     let (frames, tiles) = (drive.display.frames(), drive.engine.stats().tiles);
+    let repeated = drive.display.repeated;
     drop(drive);
     gauges::without_engines(before.files)?;
     ensure!(std::sync::Arc::into_inner(device).is_some(), "something still holds the device");
@@ -104,7 +105,8 @@ fn soak(flags: &Flags, profile: &Path, world: &World, end: Instant) -> Result {
         figures;
     let (first, last) = (rests[0], rests[rests.len() - 1]);
     println!(
-        "{name}: {} rounds, {steps} steps, {frames} frames, {compared} pictures compared
+        "{name}: {} rounds, {steps} steps, {compared} pictures compared
+  frames: {frames}, and {repeated} that lacked memory at the first try
   tiles: {} loaded, {} cancelled, {} evicted, {} damaged; {} panics contained
   peak: heap {:.1} of {:.0} MiB, GPU {:.1} of {:.0} MiB; slowest drop {} ms
   before the engine:     {before}
