@@ -103,7 +103,10 @@ fn dropping_an_engine_does_not_wait_for_a_read_that_hangs() {
     let engine = Engine::new(red_and_blue(Source::vector(&pipe)), Settings::default()).unwrap();
     std::thread::sleep(Duration::from_millis(200));
     let (sender, dropped) = channel();
-    std::thread::spawn(move || sender.send(drop(engine)));
+    std::thread::spawn(move || {
+        drop(engine);
+        sender.send(())
+    });
     let outcome = dropped.recv_timeout(Duration::from_secs(60));
     // This lets the reader go.
     fs::File::options().read(true).write(true).open(&pipe).unwrap();

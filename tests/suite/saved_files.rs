@@ -48,10 +48,10 @@ const SHADER: &str = "fn material(surface: Surface) -> vec4f {\nreturn surface.c
 #[test]
 fn byte_order_marks_line_ends_spaces_and_accents_change_nothing() {
     let from_windows = |text: &str| format!("\u{feff}{}\r\n", text.replace('\n', "\r\n"));
-    let saves: [&dyn Fn(&str) -> Vec<u8>; 3] =
-        [&|text| text.into(), &|text| from_windows(text).into(), &|text| {
-            from_windows(text).encode_utf16().flat_map(u16::to_le_bytes).collect()
-        }];
+    type Save<'a> = &'a dyn Fn(&str) -> Vec<u8>;
+    let saves: [Save<'_>; 3] = [&|text| text.into(), &|text| from_windows(text).into(), &|text| {
+        from_windows(text).encode_utf16().flat_map(u16::to_le_bytes).collect()
+    }];
     let [clean, others @ ..] = saves.map(|save| {
         let folder = tempfile::Builder::new().prefix("Mes cartes é ").tempdir().unwrap();
         let at = |name: &str| folder.path().join(name);
