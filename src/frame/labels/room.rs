@@ -12,7 +12,8 @@ use crate::scene::Conventions;
 const FAINTEST: f32 = 0.1;
 /// On a flat map, MapLibre shows no label beyond this depth.
 const DEEPEST: f32 = 5.0;
-/// How much of a label must show over a ridge: more to come on than to stay on.
+/// How much of a label must show over a ridge: more to come on than to stay on. One that comes on
+/// must pass both tests, because a thin ridge can lie between the samples of either.
 const PEEK_PX: [f32; 2] = [5.0, 12.0];
 
 /// The room in the picture, as one label tries for it.
@@ -72,7 +73,7 @@ impl Room<'_> {
         let is_on = [has_text, icon.is_some()];
         let is_whole = (0..2).all(|half| is_on[half] || !needs[half]);
         if !(is_whole && is_on.contains(&true))
-            || sight.is_hidden(seen, PEEK_PX[usize::from(self.was_on)])
+            || PEEK_PX[usize::from(self.was_on)..].iter().any(|&px| sight.is_hidden(seen, px))
         {
             self.boxes.truncate(start);
             return [false; 2];
