@@ -7,7 +7,7 @@ use geojson::{Feature, GeoJson};
 use serde_json::Value as Json;
 use serde_json::value::RawValue;
 
-use super::spelling::reworded;
+use super::spelling::{reworded, unplaced};
 
 /// The most lists in one feature, nearly all of which are its points.
 const MAX_POINTS: usize = 4_000_000;
@@ -56,8 +56,8 @@ impl<'a> Member<'a> {
             Err(error) => {
                 // The parser's lines count from the member's first.
                 let error = error.to_string();
-                let cause = error.rsplit_once(" at line ").map_or(&*error, |(cause, _)| cause);
-                let cause = cause.trim_start_matches("Error while deserializing GeoJSON: ");
+                let cause =
+                    unplaced(&error).trim_start_matches("Error while deserializing GeoJSON: ");
                 Err(format!("not valid GeoJSON: {:.200}", reworded(cause)))
             }
         }

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::text::without_bom;
 use super::{Color, MAX_TEXT_BYTES, SceneError, read_file, read_text};
 
 /// A shader's source.
@@ -36,7 +37,7 @@ impl Shader {
 
     /// WGSL text, and the name that errors call it by.
     pub fn wgsl(name: impl Into<PathBuf>, text: &str) -> Self {
-        let code = ShaderCode::Wgsl(text.trim_start_matches('\u{feff}').into());
+        let code = ShaderCode::Wgsl(without_bom(text).into());
         Self { name: name.into(), code: code.into() }
     }
 

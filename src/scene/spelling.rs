@@ -51,6 +51,11 @@ pub(super) fn reworded(message: &str) -> String {
     plain.unwrap_or_else(|| message.into())
 }
 
+/// A JSON parser's message without its line and column.
+pub(super) fn unplaced(message: &str) -> &str {
+    message.rsplit_once(" at line ").map_or(message, |(cause, _)| cause)
+}
+
 fn nearest<'a>(
     word: &str,
     known: impl Iterator<Item = &'a str>,

@@ -16,6 +16,11 @@ pub(crate) fn lossy_text(bytes: &[u8]) -> (Cow<'_, str>, bool) {
     (text, has_errors)
 }
 
+/// For text that the host has decoded itself.
+pub(super) fn without_bom(text: &str) -> &str {
+    text.trim_start_matches('\u{feff}')
+}
+
 /// The text of a scene, a style or the like. Errors name `place`.
 pub(crate) fn text_of(place: &str, bytes: &[u8]) -> Result<String, SceneError> {
     if bytes.len() > MAX_TEXT_BYTES {

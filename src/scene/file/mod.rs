@@ -17,6 +17,7 @@ use toml::de::{DeTable, DeValue};
 pub use self::overrides::Override;
 use self::themes::Themed;
 use super::spelling::reworded;
+use super::text::without_bom;
 use super::{Address, Document, Fetch, Preset, Scene, SceneError, Source, style, text_of};
 
 /// The text of a scene, and changes to make to it.
@@ -55,7 +56,7 @@ impl SceneFile {
         fetch: Arc<dyn Fetch>,
     ) -> Self {
         let (overrides, sources) = Default::default();
-        let text = text.into().trim_start_matches('\u{feff}').into();
+        let text = without_bom(&text.into()).into();
         Self { text, address: address.into(), fetch, overrides, sources }
     }
 

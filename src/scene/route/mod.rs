@@ -10,6 +10,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub use self::style::{PuckStyle, RouteStyle};
+use super::text::without_bom;
 use super::{lossy_text, read_file};
 use crate::geo::{LonLat, Track, TrackError};
 
@@ -210,10 +211,6 @@ impl Route {
     pub fn waypoints(&self) -> &[LonLat] {
         &self.waypoints
     }
-}
-
-fn without_bom(text: &str) -> &str {
-    text.trim_start_matches('\u{feff}')
 }
 
 fn limited<T>(

@@ -20,6 +20,7 @@ use self::layers::Layers;
 use self::node::{Node, Read};
 use self::section::{Section, refuse_slips};
 use super::source_keys::{self, as_in_style};
+use super::spelling::unplaced;
 use super::validate::MAX_RENDERERS;
 use super::{
     Address, BuildingLight, Color, Fetch, PartialCamera, Renderer, Scene, SceneError, Shape, Sky,
@@ -48,7 +49,7 @@ pub(super) fn read(text: &str, address: &Address, fetch: &dyn Fetch) -> Result<S
         let message = error.to_string();
         at(
             line + error.column().saturating_sub(1),
-            &format!("not valid JSON: {}", message.split(" at line ").next().unwrap_or_default()),
+            &format!("not valid JSON: {}", unplaced(&message)),
         )
     })?;
     scene(&Node::root(&json), address, fetch)
