@@ -142,7 +142,8 @@ fn mistakes_have_a_cause_and_a_place() {
     for (json, path, message) in [
         (json!("wide"), &[][..], "expected number, not string"),
         (json!(["+", 1, ["*", 2, "3"]]), &[2, 2], "expected number, not string"),
-        (json!(["interpolat", 1]), &[0], "there is no `interpolat` expression"),
+        (json!(["interpolat", 1]), &[0], "expression; did you mean `interpolate`?"),
+        (json!(["Noto Sans"]), &[0], "there is no `Noto Sans` expression; an array needs"),
         (json!(["/", 1]), &[], "`/` takes the arguments (number, number), but is given 1"),
         (json!(["match", ["get", "x"], 1, 0, [2, 1], 0, 0]), &[4], "label `1` is used twice"),
         (json!(["step", ["zoom"], 0, 5, 1, 4, 2]), &[5], "larger than the one before"),

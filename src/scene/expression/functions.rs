@@ -32,6 +32,10 @@ impl Function {
         FUNCTIONS.iter().find(|function| function.name == name)
     }
 
+    pub(super) fn names() -> impl Iterator<Item = &'static str> {
+        FUNCTIONS.iter().map(|function| function.name)
+    }
+
     const fn optional(mut self, count: usize) -> Self {
         self.required -= count;
         self

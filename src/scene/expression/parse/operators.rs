@@ -9,68 +9,74 @@ use crate::scene::expression::spatial::{Region, Targets};
 use crate::scene::expression::{
     Comparison, Expr, ExpressionError, Op, Section, Type, Value, VerticalAlign,
 };
+use crate::scene::spelling::hint;
 
 type Form = for<'a> fn(&mut Parser<'a>, Call<'a>) -> Parsed;
 
-/// How to parse the operator of this name, unless it is a [`Function`].
+/// How to parse each operator that is no [`Function`] or [`Comparison`].
+static FORMS: &[(&str, Form)] = &[
+    ("literal", |_, call| only_item(call).map(|json| literal(json, call.expected))),
+    ("semiliteral", |parser, call| parser.list(call)),
+    ("let", |parser, call| parser.bind(call)),
+    ("var", |parser, call| parser.variable(call)),
+    ("case", |parser, call| parser.case(call)),
+    ("match", |parser, call| parser.choose_by_label(call)),
+    ("coalesce", |parser, call| parser.coalesce(call)),
+    ("step", |parser, call| parser.step(call)),
+    ("interpolate", |parser, call| parser.interpolate(call, ColorSpace::Rgb)),
+    ("interpolate-lab", |parser, call| parser.interpolate(call, ColorSpace::Lab)),
+    ("interpolate-hcl", |parser, call| parser.interpolate(call, ColorSpace::Hcl)),
+    ("zoom", |parser, call| {
+        parser.zooms += 1;
+        reader(call, Op::Zoom, Type::Number)
+    }),
+    ("line-progress", |_, call| reader(call, Op::LineProgress, Type::Number)),
+    ("id", |_, call| reader(call, Op::Id, Type::Value)),
+    ("geometry-type", |_, call| reader(call, Op::GeometryType, Type::String)),
+    ("properties", |_, call| reader(call, Op::Properties, Type::Object)),
+    ("get", |parser, call| parser.look_up(call, Op::Get, Type::Value)),
+    ("has", |parser, call| parser.look_up(call, Op::Has, Type::Boolean)),
+    ("global-state", |parser, call| parser.global_state(call)),
+    ("feature-state", |parser, call| parser.feature_state(call)),
+    ("within", |_, call| {
+        let region = Region::parse(only_item(call)?).map_err(|error| error.at(1))?;
+        Ok((Op::Within(region.into()).of([]), Type::Boolean))
+    }),
+    ("distance", |_, call| {
+        let targets = Targets::parse(only_item(call)?).map_err(|error| error.at(1))?;
+        Ok((Op::Distance(targets.into()).of([]), Type::Number))
+    }),
+    ("!", |parser, call| only_item(call).and_then(|_| parser.logic(call, Op::Not))),
+    ("all", |parser, call| parser.logic(call, Op::All)),
+    ("any", |parser, call| parser.logic(call, Op::Any)),
+    ("concat", |parser, call| {
+        Ok((Op::Concat.of(parser.args(call, 1, Type::Value)?), Type::String))
+    }),
+    ("error", |_, call| only_item(call).map(|_| (Op::Fail.of([]), call.expected))),
+    ("format", |parser, call| parser.format(call)),
+    ("array", |parser, call| parser.assert_array(call)),
+    ("boolean", |parser, call| parser.cast(call, Op::Assert, Type::Boolean, 1)),
+    ("number", |parser, call| parser.cast(call, Op::Assert, Type::Number, 1)),
+    ("string", |parser, call| parser.cast(call, Op::Assert, Type::String, 1)),
+    ("object", |parser, call| parser.cast(call, Op::Assert, Type::Object, 1)),
+    ("to-number", |parser, call| parser.cast(call, Op::Convert, Type::Number, 1)),
+    ("to-color", |parser, call| parser.cast(call, Op::Convert, Type::Color, 1)),
+    ("to-boolean", |parser, call| {
+        only_item(call).and_then(|_| parser.cast(call, Op::Convert, Type::Boolean, 1))
+    }),
+    ("to-string", |parser, call| {
+        only_item(call).and_then(|_| parser.cast(call, Op::Convert, Type::String, 1))
+    }),
+];
+
+const UNSUPPORTED: [&str; 6] =
+    ["collator", "resolved-locale", "number-format", "heatmap-density", "elevation", "accumulated"];
+
 fn form(name: &str) -> Option<Form> {
-    Some(match name {
-        "literal" => |_, call| only_item(call).map(|json| literal(json, call.expected)),
-        "semiliteral" => |parser, call| parser.list(call),
-        "let" => |parser, call| parser.bind(call),
-        "var" => |parser, call| parser.variable(call),
-        "case" => |parser, call| parser.case(call),
-        "match" => |parser, call| parser.choose_by_label(call),
-        "coalesce" => |parser, call| parser.coalesce(call),
-        "step" => |parser, call| parser.step(call),
-        "interpolate" => |parser, call| parser.interpolate(call, ColorSpace::Rgb),
-        "interpolate-lab" => |parser, call| parser.interpolate(call, ColorSpace::Lab),
-        "interpolate-hcl" => |parser, call| parser.interpolate(call, ColorSpace::Hcl),
-        "zoom" => |parser, call| {
-            parser.zooms += 1;
-            reader(call, Op::Zoom, Type::Number)
-        },
-        "line-progress" => |_, call| reader(call, Op::LineProgress, Type::Number),
-        "id" => |_, call| reader(call, Op::Id, Type::Value),
-        "geometry-type" => |_, call| reader(call, Op::GeometryType, Type::String),
-        "properties" => |_, call| reader(call, Op::Properties, Type::Object),
-        "get" => |parser, call| parser.look_up(call, Op::Get, Type::Value),
-        "has" => |parser, call| parser.look_up(call, Op::Has, Type::Boolean),
-        "global-state" => |parser, call| parser.global_state(call),
-        "feature-state" => |parser, call| parser.feature_state(call),
-        "within" => |_, call| {
-            let region = Region::parse(only_item(call)?).map_err(|error| error.at(1))?;
-            Ok((Op::Within(region.into()).of([]), Type::Boolean))
-        },
-        "distance" => |_, call| {
-            let targets = Targets::parse(only_item(call)?).map_err(|error| error.at(1))?;
-            Ok((Op::Distance(targets.into()).of([]), Type::Number))
-        },
-        "!" => |parser, call| only_item(call).and_then(|_| parser.logic(call, Op::Not)),
-        "all" => |parser, call| parser.logic(call, Op::All),
-        "any" => |parser, call| parser.logic(call, Op::Any),
-        "concat" => {
-            |parser, call| Ok((Op::Concat.of(parser.args(call, 1, Type::Value)?), Type::String))
-        }
-        "error" => |_, call| only_item(call).map(|_| (Op::Fail.of([]), call.expected)),
-        "format" => |parser, call| parser.format(call),
-        "array" => |parser, call| parser.assert_array(call),
-        "boolean" => |parser, call| parser.cast(call, Op::Assert, Type::Boolean, 1),
-        "number" => |parser, call| parser.cast(call, Op::Assert, Type::Number, 1),
-        "string" => |parser, call| parser.cast(call, Op::Assert, Type::String, 1),
-        "object" => |parser, call| parser.cast(call, Op::Assert, Type::Object, 1),
-        "to-number" => |parser, call| parser.cast(call, Op::Convert, Type::Number, 1),
-        "to-color" => |parser, call| parser.cast(call, Op::Convert, Type::Color, 1),
-        "to-boolean" => |parser, call| {
-            only_item(call).and_then(|_| parser.cast(call, Op::Convert, Type::Boolean, 1))
-        },
-        "to-string" => |parser, call| {
-            only_item(call).and_then(|_| parser.cast(call, Op::Convert, Type::String, 1))
-        },
-        "collator" | "resolved-locale" | "number-format" | "heatmap-density" | "elevation"
-        | "accumulated" => |_, call| Err(ExpressionError::unsupported(call.name)),
-        _ => return None,
-    })
+    if UNSUPPORTED.contains(&name) {
+        return Some(|_, call| Err(ExpressionError::unsupported(call.name)));
+    }
+    FORMS.iter().find(|(known, _)| *known == name).map(|(_, form)| *form)
 }
 
 pub(in crate::scene::expression) fn is_operator(name: &str) -> bool {
@@ -94,10 +100,13 @@ impl<'a> Parser<'a> {
         } else if let Some(function) = Function::named(call.name) {
             self.function(call, function)
         } else {
-            let message = format!(
-                "there is no `{:.40}` expression; an array needs `[\"literal\", [...]]` around it",
-                call.name
-            );
+            // Short names are a slip away from any word of an array that lacks its `literal`.
+            let names = FORMS.iter().map(|(name, _)| *name).chain(Function::names());
+            let mut advice = hint(call.name, names.filter(|name| name.len() > 2));
+            if advice.is_empty() {
+                advice = "; an array needs `[\"literal\", [...]]` around it".into();
+            }
+            let message = format!("there is no `{:.40}` expression{advice}", call.name);
             Err(ExpressionError::new(message).at(0))
         }
     }
