@@ -6,6 +6,7 @@ use hairpin::geo::TILE_EXTENT;
 use hairpin::scene::Value;
 use hairpin::source::Compression;
 use hairpin::source::mvt::GeometryKind;
+use hairpin::source::protobuf::{put_bytes, put_integer};
 use hairpin::stage::{DecodeError, DecodeStage, Decoded, Layer, LayerChoice};
 use serde_json::Value as Json;
 
@@ -217,6 +218,23 @@ fn many_parts_are_rejoined_where_they_were() {
     let expected: Vec<Vec<Vec2>> = lines.iter().map(to_points).collect();
     assert_eq!(parts(&tile.layers[0], 0), expected);
     assert_eq!(parts(&tile.layers[0], 1), expected[..9]);
+}
+
+#[test]
+fn lists_may_be_stored_an_item_at_a_time() {
+    let [mut feature, mut value, mut layer, mut tile] = [(); 4].map(|()| Vec::new());
+    put_integer(&mut feature, 3, GeometryKind::Lines as u64);
+    [0, 0].into_iter().for_each(|tag| put_integer(&mut feature, 2, tag));
+    [9, 4, 4, 10, 600, 0].into_iter().for_each(|word| put_integer(&mut feature, 4, word));
+    put_bytes(&mut value, 1, b"path");
+    put_integer(&mut layer, 15, 2);
+    for (number, bytes) in [(1, &b"roads"[..]), (2, &feature), (3, b"class"), (4, &value)] {
+        put_bytes(&mut layer, number, bytes);
+    }
+    put_bytes(&mut tile, 3, &layer);
+    let layer = &decode(&tile).unwrap().layers[0];
+    assert_eq!(parts(layer, 0), [[Vec2::new(2.0, 2.0), Vec2::new(302.0, 2.0)]]);
+    assert_eq!(Vec::from_iter(layer.properties(0)), [("class", &Value::from("path"))]);
 }
 
 #[test]

@@ -1,12 +1,14 @@
 //! Checks one layer on the wire, and feeds its sound features to mvt-reader in small batches.
 
+use std::borrow::Cow;
+
 use super::properties::Properties;
 use super::shapes::{MAX_COORDINATE, Shapes};
 use super::{DecodeError, MAX_FEATURES, MAX_POINTS};
 use crate::geo::Rect;
 use crate::scene::{Reads, Value};
 use crate::source::mvt::{self, GeometryKind};
-use crate::source::protobuf::{Field, Wire, WireError};
+use crate::source::protobuf::{Field, Wire, WireError, put_varint};
 use crate::stage::Layer;
 
 /// What is left of a tile's limits.
@@ -64,8 +66,8 @@ impl Screen {
         for bytes in features {
             let tags_before = layer.tags.len();
             let kept = RawFeature::read(bytes).and_then(|feature| {
-                properties.append_tags(feature.tags, &mut layer)?;
-                Some((feature.id, self.shapes.push(feature.kind, feature.geometry)?))
+                properties.append_tags(&feature.tags, &mut layer)?;
+                Some((feature.id, self.shapes.push(feature.kind, &feature.geometry)?))
             });
             let Some((id, points)) = kept else {
                 layer.tags.truncate(tags_before);
@@ -132,9 +134,9 @@ impl<'a> RawLayer<'a> {
 
 struct RawFeature<'a> {
     id: Option<u64>,
-    tags: &'a [u8],
+    tags: Cow<'a, [u8]>,
     kind: GeometryKind,
-    geometry: &'a [u8],
+    geometry: Cow<'a, [u8]>,
 }
 
 impl<'a> RawFeature<'a> {
@@ -148,14 +150,24 @@ impl<'a> RawFeature<'a> {
                 (mvt::FEATURE_KIND, Field::Varint(value)) => {
                     kind = GeometryKind::from_number(value)
                 }
-                (mvt::FEATURE_TAGS, Field::Bytes(list)) if tags.is_none() => tags = Some(list),
-                (mvt::FEATURE_GEOMETRY, Field::Bytes(list)) if geometry.is_none() => {
-                    geometry = Some(list);
+                (mvt::FEATURE_TAGS, Field::Bytes(list)) if tags.is_none() => {
+                    tags = Some(list.into())
                 }
+                (mvt::FEATURE_GEOMETRY, Field::Bytes(list)) if geometry.is_none() => {
+                    geometry = Some(list.into());
+                }
+                (mvt::FEATURE_TAGS, Field::Varint(item)) => pack(&mut tags, item),
+                (mvt::FEATURE_GEOMETRY, Field::Varint(item)) => pack(&mut geometry, item),
                 (mvt::FEATURE_ID..=mvt::FEATURE_GEOMETRY, _) => return None,
                 _ => {}
             }
         }
         Some(Self { id, tags: tags.unwrap_or_default(), kind: kind?, geometry: geometry? })
     }
+}
+
+/// Protocol buffers let a writer store a packed list an item at a time.
+#[cold]
+fn pack(list: &mut Option<Cow<'_, [u8]>>, item: u64) {
+    put_varint(list.get_or_insert_default().to_mut(), item);
 }
