@@ -97,7 +97,9 @@ impl TileSource {
 
     /// Whether it has some tiles at hand, in the disk cache, however long others take.
     pub fn is_cached(&self) -> bool {
-        self.is_remote() && !matches!(self.store, Store::Provided(_))
+        self.is_remote()
+            && !matches!(self.store, Store::Provided(_))
+            && self.network.settings().cache_dir.is_some()
     }
 
     /// How many requests may be open to it, if it is remote.
