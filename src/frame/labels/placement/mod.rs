@@ -5,21 +5,20 @@
 //!   a zoom that wobbles between two levels changes nothing.
 //! - Once it has gone off, neither it nor its twin comes on for more than a second.
 
+mod claims;
 mod readout;
+mod search;
 
 use std::ops::Range;
-use std::sync::Arc;
 use std::time::Duration;
 
 use foldhash::HashSet;
-use glam::Vec2;
 
 pub use self::readout::PlacedLabel;
 use super::collision::Taken;
-use super::layout::{Layout, Pose};
+use super::layout::Pose;
 use super::markers::Shown;
 use super::path::Path;
-use super::room::Room;
 use super::round::Round;
 use super::sight::{Seen, Sight, Vantage};
 use super::spots::{Offer, Spot};
@@ -27,19 +26,14 @@ use super::stops::Stops;
 use super::twins::Twins;
 use crate::frame::Program;
 use crate::geo::Rect;
-use crate::stage::Site;
 
 const FADE: Duration = Duration::from_millis(300);
-/// How long a label outlives the last tile that had it.
-const GRACE: Duration = Duration::from_millis(1100);
 /// How long a label stays off, from when it starts to fade.
 const REST: Duration = Duration::from_millis(1400);
 /// How often a moving map looks for new labels. Those that are on are checked in every frame.
 const SEARCH_EVERY: Duration = Duration::from_millis(100);
 /// How far the same point may lie in the tiles of two levels.
 const SAME_POINT_PX: f32 = 4.0;
-/// Within this, another point with the same words would look like the label coming back.
-const NAMESAKE_PX: f32 = 64.0;
 
 /// A label that is on, is fading out, or is resting.
 #[derive(Clone, Debug)]
@@ -245,177 +239,5 @@ impl Board {
             self.off_keys.extend((!entry.is_on.contains(&true)).then_some(entry.key));
             true
         });
-    }
-
-    /// Notes the entries that a round's tiles still have, and appends its other spots in order.
-    fn sweep(
-        &mut self,
-        round: &Round<'_>,
-        sight: &Sight<'_>,
-        stops: &mut Stops,
-        fresh: &mut Vec<Fresh>,
-    ) {
-        let (start, mut lines) = (fresh.len(), HashSet::default());
-        let (mut is_claimed, has_past) =
-            (vec![false; self.entries.len()], !self.entries.is_empty());
-        for (index, offer) in round.offers.iter().enumerate() {
-            let found = |spot, seen| {
-                if !(has_past && self.renew(round, offer, (spot, seen), &mut is_claimed)) {
-                    fresh.push(Fresh { offer: index, spot, seen });
-                }
-            };
-            offer.sweep(&round.inks, sight, stops.of(round.inks.index, offer), found, |content| {
-                if has_past {
-                    lines.insert((round.key(content), offer.cell.tile.z));
-                }
-            });
-        }
-        for (key, z) in lines {
-            // A line of a level further off lies too far from the road that is drawn.
-            let twins = self.twins.near(key, Vec2::ZERO, f32::INFINITY);
-            for (index, _) in twins.filter(|(_, twin)| twin.level.abs_diff(z) <= 1) {
-                self.entries[index].offered_at = self.now;
-            }
-        }
-        if round.inks.pass.renderer.sort_key.is_some() {
-            let key = |it: &Fresh| round.offers[it.offer].candidate(it.spot).0.sort_key;
-            fresh[start..].sort_by(|a, b| key(a).total_cmp(&key(b)));
-        }
-    }
-
-    /// Notes that the entry for a spot is still offered. Returns false if there is none.
-    fn renew(
-        &mut self,
-        round: &Round<'_>,
-        offer: &Offer,
-        (spot, seen): (Spot, Seen),
-        is_claimed: &mut [bool],
-    ) -> bool {
-        let ((candidate, content, _), mark) =
-            (offer.candidate(spot), round.mark(offer, spot, Some(&seen)));
-        // Two points of one tile are two labels, however near they are.
-        let is_neighbour = |entry: &Entry| {
-            matches!(candidate.site, Site::Point(_))
-                && Arc::ptr_eq(&entry.offer.labels, &offer.labels)
-                && entry.spot.at != spot.at
-        };
-        let reach = mark.furthest_reach_px().max(SAME_POINT_PX);
-        let twin = self.twins.near(round.key(content), mark.px, reach).find(|&(index, twin)| {
-            mark.is_within(twin, mark.reach_px(twin).max(SAME_POINT_PX))
-                && !is_claimed[index]
-                && !is_neighbour(&self.entries[index])
-        });
-        let Some((index, _)) = twin else { return false };
-        let entry = &mut self.entries[index];
-        entry.offered_at = self.now;
-        if let Site::Point(_) = candidate.site {
-            if !Arc::ptr_eq(&entry.offer.labels, &offer.labels) {
-                entry.offer = offer.clone();
-            }
-            (entry.spot, entry.seen, entry.pass, is_claimed[index]) =
-                (spot, Some(seen), round.inks.index, true);
-            self.twins.set_mark(index, mark);
-        }
-        true
-    }
-
-    fn try_again(&mut self, index: usize, round: &Round<'_>, sight: &Sight<'_>) {
-        let (entry, now, start) = (&self.entries[index], self.now, self.boxes.len());
-        let is_crowded = || {
-            let mark = self.twins.mark(index);
-            let mut twins = self.twins.near(entry.key, mark.px, mark.furthest_reach_px() / 2.0);
-            twins.any(|(other, twin)| {
-                other < index
-                    && mark.is_within(twin, mark.reach_px(twin) / 2.0)
-                    && self.entries[other].is_on.contains(&true)
-            })
-        };
-        let seen = entry
-            .seen
-            .filter(|seen| now < entry.offered_at + GRACE && sight.holds(seen.px) && !is_crowded());
-        let (mut pose, allowed) =
-            (entry.pose, [!entry.is_resting(0, now), !entry.is_resting(1, now)]);
-        let mut room = Room {
-            taken: &mut self.taken,
-            boxes: &mut self.boxes,
-            path: &mut self.path,
-            was_on: true,
-        };
-        let is_on = seen.filter(|_| entry.is_on.contains(&true)).map_or([false; 2], |seen| {
-            room.claim(
-                &Layout::new(&round.inks, sight, &entry.offer, entry.spot, &seen),
-                round.fog,
-                allowed,
-                &mut pose,
-            )
-        });
-        let entry = &mut self.entries[index];
-        for half in (0..2).filter(|&half| entry.is_on[half] && !is_on[half]) {
-            entry.off_at[half] = Some(now);
-        }
-        self.off_keys.extend((!is_on.contains(&true)).then_some(entry.key));
-        (entry.is_on, entry.pose, entry.boxes) = (is_on, pose, start..self.boxes.len());
-    }
-
-    fn try_new(
-        &mut self,
-        &Fresh { offer, spot, ref seen }: &Fresh,
-        round: &Round<'_>,
-        sight: &Sight<'_>,
-    ) {
-        if spot.needs_point && !self.taken.is_free(&[Rect { min: seen.px, max: seen.px }]) {
-            return;
-        }
-        let offer = &round.offers[offer];
-        let (content, mark) = (offer.candidate(spot).1, round.mark(offer, spot, Some(seen)));
-        let (key, has_words) = (round.key(content), !content.texts.is_empty());
-        let reach =
-            if self.off_keys.contains(&key) { f32::INFINITY } else { mark.furthest_reach_px() };
-        let is_barred = reach > 0.0
-            && self.twins.near(key, mark.px, reach).any(|(index, twin)| {
-                let reach = mark.reach_px(twin);
-                match self.entries[index].is_on.contains(&true) {
-                    true => mark.is_within(twin, reach),
-                    false => {
-                        reach > 0.0
-                            || mark.is_within(
-                                twin,
-                                if has_words { NAMESAKE_PX } else { SAME_POINT_PX },
-                            )
-                    }
-                }
-            });
-        if is_barred {
-            return;
-        }
-        let (mut pose, start) = (Pose::default(), self.boxes.len());
-        let mut room = Room {
-            taken: &mut self.taken,
-            boxes: &mut self.boxes,
-            path: &mut self.path,
-            was_on: false,
-        };
-        let is_on = room.claim(
-            &Layout::new(&round.inks, sight, offer, spot, seen),
-            round.fog,
-            [true; 2],
-            &mut pose,
-        );
-        if is_on.contains(&true) {
-            self.twins.push(key, mark);
-            self.entries.push(Entry {
-                offer: offer.clone(),
-                spot,
-                pass: round.inks.index,
-                key,
-                seen: Some(*seen),
-                pose,
-                is_on,
-                fade: [0.0; 2],
-                off_at: [None; 2],
-                offered_at: self.now,
-                boxes: start..self.boxes.len(),
-            });
-        }
     }
 }
