@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use naga::back::spv;
+use naga::compact::{KeepUnused, compact};
 use naga::valid::{Capabilities, ValidationFlags, Validator};
 use naga::{AddressSpace, ArraySize, Expression, Literal, Module, ScalarKind, TypeInner};
 
@@ -55,9 +56,11 @@ fn compile(path: &Path, items: &mut BTreeMap<String, String>) -> Result<()> {
     let shown = path.to_string_lossy();
     let module = naga::front::wgsl::parse_str(&text)
         .map_err(|error| error.emit_to_string_with_path(&text, &shown))?;
-    let info = Validator::new(ValidationFlags::all(), Capabilities::IMMEDIATES)
-        .validate(&module)
-        .map_err(|error| error.emit_to_string_with_path(&text, &shown))?;
+    let validate = |module: &Module| {
+        let mut validator = Validator::new(ValidationFlags::all(), Capabilities::IMMEDIATES);
+        validator.validate(module).map_err(|error| error.emit_to_string_with_path(&text, &shown))
+    };
+    validate(&module)?;
 
     // The default flags would flip y and clamp depth, and the checks are for untrusted shaders.
     let options = spv::Options {
@@ -69,9 +72,10 @@ fn compile(path: &Path, items: &mut BTreeMap<String, String>) -> Result<()> {
         ..spv::Options::default()
     };
     for entry in &module.entry_points {
-        let only =
-            spv::PipelineOptions { shader_stage: entry.stage, entry_point: entry.name.clone() };
-        let words = with_switches(spv::write_vec(&module, &info, &options, Some(&only))?);
+        // A driver would spend time on the functions that only other entry points call.
+        let mut only = Module { entry_points: vec![entry.clone()], ..module.clone() };
+        compact(&mut only, KeepUnused::No);
+        let words = with_switches(spv::write_vec(&only, &validate(&only)?, &options, None)?);
         let name = format!("{stem}_{}", entry.name.trim_start_matches("hairpin_")).to_uppercase();
         let shader = format!("Entry::built_in(c\"{}\", &{words:?})", entry.name);
         items.insert(name.clone(), format!("pub const {name}: Entry = {shader};\n"));

@@ -1,12 +1,15 @@
 // Glyphs, icons and markers. The CPU has placed every corner, so nothing here knows of terrain.
 // uses: view
-// uses: switches
 
 // Markers are one draw from three images, whose texels are numbered as if they lay side by side.
 const PAGE_PX = 8192u;
 const PAGE_SPRITES = 0u;
 const PAGE_GLYPHS = 1u;
 const PAGE_IMAGES = 2u;
+
+// Quads are drawn as one of these.
+const FILL_INSTANCE = 0u;
+const HALO_INSTANCE = 1u;
 
 @group(2) @binding(0) var glyphs: texture_2d<f32>;
 @group(3) @binding(0) var marker_images: texture_2d<f32>;
@@ -35,10 +38,10 @@ fn to_clip(place: vec3f) -> vec4f {
 }
 
 @vertex
-fn vertex(in: Vertex) -> Varyings {
+fn vertex(in: Vertex, @builtin(instance_index) instance: u32) -> Varyings {
     let clip = to_clip(in.place);
     let uv = vec2f(in.texel) / vec2f(textureDimensions(image));
-    if is_on(SWITCH_HALO) {
+    if instance == HALO_INSTANCE {
         return Varyings(select(vec4f(2.0, 2.0, 0.0, 1.0), clip, in.halo_color.a > 0.0), uv, in.halo_color, in.edges.yw, 0u);
     }
     return Varyings(clip, uv, in.color, in.edges.xz, 0u);

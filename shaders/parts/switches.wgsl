@@ -14,10 +14,9 @@ const SWITCH_LAMBERT = 256u;
 const SWITCH_COMBINED = 512u;
 const SWITCH_IGOR = 1024u;
 const SWITCH_NEAREST = 2048u;
-const SWITCH_HALO = 4096u;
-const SWITCH_GAP = 8192u;
+const SWITCH_GAP = 4096u;
 // The first of a bit for each slot that is read from the table.
-const SWITCH_TABLE = 16384u;
+const SWITCH_TABLE = 8192u;
 
 // WGSL has no specialisation constants, so `build.rs` turns this number into one.
 var<private> switches = 0x5a000000u;

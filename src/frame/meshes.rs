@@ -1,5 +1,7 @@
 //! Places one tile on a canvas, and draws the visible chunks of its meshes.
 
+use std::ops::Range;
+
 use glam::{DMat4, DVec2, DVec3, Mat4, Vec2, Vec3, Vec4};
 
 use super::cover::ground_distances;
@@ -13,6 +15,8 @@ use crate::stage::{Chunk, Mesh};
 
 /// Antialiasing reaches less far than this from any geometry.
 const FRINGE_PX: f32 = 2.0;
+/// Fewer indices than this are not worth a draw of their own to spare them the mask.
+const LEAST_UNMASKED: usize = 384;
 const EXTENT: f64 = TILE_EXTENT as f64;
 
 /// What a canvas is seen through.
@@ -65,6 +69,8 @@ pub(super) struct Placed<'a> {
     pub(super) cell: Cell,
     pub(super) piece: Piece<'a>,
     pub(super) mask: u8,
+    /// A part of it where no other mask lies, in tile coordinates.
+    pub(super) uncontested: Rect,
     pub(super) placement: Placement,
     ground: Option<Ground>,
     /// The lowest and highest ground, and the height of a true metre, in Web Mercator metres.
@@ -99,6 +105,7 @@ impl<'a> Placed<'a> {
             cell,
             piece,
             mask,
+            uncontested: Rect::EMPTY,
             placement,
             ground: None,
             ground_range: [0.0; 2],
@@ -190,16 +197,15 @@ pub(super) fn draw(
             let Some(mesh) = placed.piece.mesh(painted.pass) else { continue };
             let reach = painted.reach_px(mesh) * placed.placement.units_per_px;
             let start = ops.len();
+            let (is_outline, mut is_leading) = (role.is_edge() && !painted.pass.is_solid(), true);
+            let clear =
+                placed.uncontested.grown(-reach - FRINGE_PX * placed.placement.units_per_px);
             for chunk in
                 mesh.chunks.iter().filter(|chunk| placed.is_within(&placed.sides, chunk, reach))
             {
-                let is_outline = role.is_edge() && !painted.pass.is_solid();
-                push_range(
-                    &mut *ops,
-                    start,
-                    chunk.vertices_at,
-                    if is_outline { &chunk.edges } else { &chunk.triangles },
-                );
+                let indices = if is_outline { &chunk.edges } else { &chunk.triangles };
+                is_leading &= clear.contains(chunk.bounds);
+                push_range(ops, start, (chunk.vertices_at, indices), is_leading);
             }
             if ops.len() == start {
                 continue;
@@ -216,14 +222,19 @@ pub(super) fn draw(
 }
 
 /// Appends a draw, or lengthens the last one after `start` if it runs straight on.
-fn push_range(ops: &mut Vec<Op>, start: usize, at: u32, range: &std::ops::Range<u32>) {
+fn push_range(ops: &mut Vec<Op>, start: usize, (at, range): (u32, &Range<u32>), is_within: bool) {
     match ops[start..].last_mut() {
         _ if range.is_empty() => {}
-        Some(Op::Mesh { vertices_at, indices })
-            if (*vertices_at, indices.end) == (at, range.start) =>
+        Some(Op::Mesh { vertices_at, indices, is_within_mask })
+            if (*vertices_at, indices.end) == (at, range.start)
+                && (*is_within_mask == is_within || indices.len() < LEAST_UNMASKED) =>
         {
-            indices.end = range.end
+            (indices.end, *is_within_mask) = (range.end, is_within)
         }
-        _ => ops.push(Op::Mesh { vertices_at: at, indices: range.clone() }),
+        _ => ops.push(Op::Mesh {
+            vertices_at: at,
+            indices: range.clone(),
+            is_within_mask: is_within,
+        }),
     }
 }

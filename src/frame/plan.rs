@@ -103,6 +103,8 @@ pub enum Op {
         vertices_at: u32,
         /// The indices, counted in `u16` from the start of that buffer.
         indices: Range<u32>,
+        /// Whether they lie wholly where the mask is their tile's, so that it need not be tested.
+        is_within_mask: bool,
     },
     /// Draws some of the quads of labels.
     Labels {
@@ -110,6 +112,8 @@ pub enum Op {
         quads: Range<u32>,
         /// Whether their image is the glyph atlas, rather than the style's texture.
         are_glyphs: bool,
+        /// Whether any of them has a halo.
+        has_halos: bool,
     },
     /// Draws the quads of markers, from the style's texture and both atlases.
     Markers(Range<u32>),

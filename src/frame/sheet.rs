@@ -9,7 +9,7 @@ use super::pictures;
 use super::plan::Op;
 use super::program::Pass;
 use super::tiles::Piece;
-use crate::geo::Cell;
+use crate::geo::{Cell, Rect, TILE_EXTENT};
 use crate::pipeline::SourceId;
 use crate::shaders::Placement;
 
@@ -42,7 +42,7 @@ impl<'a> Layout<'a> {
             let tiles = pictures::without_overlaps(pieces).into_iter().map(place).collect();
             return Self { source: *source, tiles, masks };
         }
-        for &(wrap, piece) in pieces {
+        for (index, &(wrap, piece)) in pieces.iter().enumerate() {
             let cell = Cell { tile: piece.tile, wrap };
             let mask = match tiles.iter().find(|placed| placed.cell == cell) {
                 Some(placed) => placed.mask,
@@ -55,13 +55,30 @@ impl<'a> Layout<'a> {
                     } else {
                         next
                     };
-                    tiles.push(Placed::new(piece, wrap, mask, lens, size_px, look.zoom));
+                    let mut placed = Placed::new(piece, wrap, mask, lens, size_px, look.zoom);
+                    placed.uncontested = uncontested(pieces, index, lens);
+                    tiles.push(placed);
                     mask
                 }
             };
             masks.extend((mask != 0).then_some((mask, cell.with_tile(piece.region))));
         }
         Self { source: *source, tiles, masks }
+    }
+}
+
+/// The region of one of the pieces, unless another reaches into it.
+fn uncontested(pieces: &[(i32, Piece<'_>)], index: usize, lens: Lens<'_>) -> Rect {
+    let (wrap, Piece { tile, region, .. }) = pieces[index];
+    let overlaps = |(other_wrap, other): &&(i32, Piece<'_>)| {
+        *other_wrap == wrap && other.region.ancestor(region.z) == region.ancestor(other.region.z)
+    };
+    let (corner, size) = region.within(tile);
+    let [min, max] = [corner, corner + size].map(|share| share.as_vec2() * TILE_EXTENT);
+    match lens {
+        _ if pieces.iter().filter(overlaps).count() > 1 => Rect::EMPTY,
+        Lens::Drape(patch) if patch == region => Rect::TILE.grown(f32::INFINITY),
+        _ => Rect { min, max },
     }
 }
 

@@ -29,12 +29,23 @@ pub struct GpuLimits {
     pub headroom_bytes: u64,
     /// Whether pixels have four samples.
     pub is_multisampled: bool,
+    /// How many threads make pipelines at once.
+    pub threads: usize,
+}
+
+/// What draws with one technique.
+#[derive(Clone, Default)]
+pub(super) struct Brush {
+    pub(super) pipeline: vk::Pipeline,
+    /// Those that its meshes are drawn with.
+    pub(super) instances: Range<u32>,
+    /// Whether it only keeps to its tile's mask, and the test of that is switched by a command.
+    pub(super) has_optional_mask: bool,
 }
 
 /// What a program's indices stand for.
 pub(super) struct Kit {
-    /// Each with the instances that its meshes are drawn with.
-    pub(super) pipelines: Vec<(vk::Pipeline, Range<u32>)>,
+    pub(super) pipelines: Vec<Brush>,
     pub(super) textures: Vec<vk::DescriptorSet>,
     pub(super) shading: vk::ImageView,
 }
@@ -74,7 +85,7 @@ impl Backend {
             cache: vk::PipelineCache::null(),
         };
         let (pipelines, mut arena) =
-            (Pipelines::new(&context, setup, waker)?, Arena::new(&context));
+            (Pipelines::new(&context, setup, limits.threads, waker)?, Arena::new(&context));
         let maker = ImageMaker { descriptors: descriptors.clone(), context: context.clone() };
         Ok(Self {
             kits: HashMap::default(),
@@ -105,7 +116,11 @@ impl Backend {
         for program in programs {
             let (textures, shading) = self.resident.load(program, &mut self.arena)?;
             let pipelines = program.techniques.iter().filter_map(|it| {
-                Some((self.pipelines.find(it)?, pipeline::instances(&self.context, it)))
+                Some(Brush {
+                    pipeline: self.pipelines.find(it)?,
+                    instances: pipeline::instances(&self.context, it),
+                    has_optional_mask: pipeline::has_optional_mask(&self.context, it),
+                })
             });
             self.kits.insert(program.id, Kit { pipelines: pipelines.collect(), textures, shading });
         }

@@ -5,6 +5,7 @@
 
 use std::ops::Range;
 
+use ash::ext::extended_dynamic_state;
 use ash::vk;
 
 use super::arena::Span;
@@ -12,7 +13,8 @@ use super::barrier::{self, Use};
 use super::descriptors::{PUSH_CONSTANT_BYTES, STAGES};
 use super::render_pass::Framebuffer;
 use super::slicer::{SLICE_INDICES, Slicer};
-use super::{Frame, Image};
+use super::{Frame, HostDevice, Image};
+use crate::stage::MipChain;
 
 /// What one frame of one view drew.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
@@ -28,8 +30,18 @@ pub struct DrawCounts {
     pub drapes_drawn: u32,
 }
 
+/// Tightly packed rows in a span, and their place in an image.
+pub(super) struct Patch {
+    /// Where in the span they start.
+    pub(super) at: u64,
+    pub(super) level: u32,
+    pub(super) corner: [u32; 2],
+    pub(super) size_px: [u32; 2],
+}
+
 pub(super) struct Commands<'a> {
     device: &'a ash::Device,
+    dynamic_state: Option<&'a extended_dynamic_state::Device>,
     buffer: vk::CommandBuffer,
     layout: vk::PipelineLayout,
     slicer: Option<&'a Slicer>,
@@ -52,15 +64,17 @@ fn whole([width, height]: [u32; 2]) -> vk::Rect2D {
 
 impl<'a> Commands<'a> {
     pub(super) fn new(
-        device: &'a ash::Device,
+        host: &'a HostDevice,
         frame: &'a Frame,
         layout: vk::PipelineLayout,
         slicer: Option<&'a Slicer>,
     ) -> Self {
+        let device = &host.device;
         // SAFETY: see the module's comment.
         slicer.inspect(|slicer| unsafe { slicer.start(device, frame.commands) });
         Self {
             device,
+            dynamic_state: host.dynamic_state.as_ref(),
             buffer: frame.commands,
             layout,
             slicer,
@@ -82,22 +96,17 @@ impl<'a> Commands<'a> {
         unsafe { barrier::transition(self.device, self.buffer, images, levels, [from, to]) };
     }
 
-    /// Fills parts of an image's first level from tightly packed rows. Each is where in the span
-    /// it starts, and its corner and size in the image.
-    pub(super) fn copy_to_regions(
-        &mut self,
-        from: &Span,
-        to: &Image,
-        parts: &[(u64, [u32; 2], [u32; 2])],
-    ) {
-        let region = |&(at, [x, y], size_px): &(u64, [u32; 2], _)| {
+    /// Fills parts of an image.
+    pub(super) fn copy_patches(&mut self, from: &Span, to: &Image, patches: &[Patch]) {
+        let region = |patch: &Patch| {
+            let [x, y] = patch.corner.map(|px| px as i32);
             vk::BufferImageCopy::default()
-                .buffer_offset(from.offset() + at)
-                .image_subresource(level(0))
-                .image_offset(vk::Offset3D { x: x as i32, y: y as i32, z: 0 })
-                .image_extent(whole(size_px).extent.into())
+                .buffer_offset(from.offset() + patch.at)
+                .image_subresource(level(patch.level))
+                .image_offset(vk::Offset3D { x, y, z: 0 })
+                .image_extent(whole(patch.size_px).extent.into())
         };
-        let regions: Vec<_> = parts.iter().map(region).collect();
+        let regions: Vec<_> = patches.iter().map(region).collect();
         // SAFETY: see the module's comment.
         unsafe {
             self.device.cmd_copy_buffer_to_image(
@@ -126,7 +135,7 @@ impl<'a> Commands<'a> {
 
     fn shrink(&mut self, image: &Image, to: u32) {
         let corners = |level: u32| {
-            let [x, y] = image.spec.size_px.map(|px| (px >> level).max(1) as i32);
+            let [x, y] = MipChain::level_px(image.spec.size_px, level).map(|px| px as i32);
             [vk::Offset3D::default(), vk::Offset3D { x, y, z: 1 }]
         };
         let blit = vk::ImageBlit::default()
@@ -198,6 +207,13 @@ impl<'a> Commands<'a> {
                 mask.into(),
             )
         };
+    }
+
+    /// For pipelines whose mask is optional.
+    pub(super) fn test_mask(&mut self, tests: bool) {
+        // SAFETY: see the module's comment. The functions are there only if the feature is.
+        self.dynamic_state
+            .inspect(|it| unsafe { it.cmd_set_stencil_test_enable(self.buffer, tests) });
     }
 
     pub(super) fn bind_pipeline(&mut self, pipeline: vk::Pipeline) {

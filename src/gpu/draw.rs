@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use ash::vk;
 
-use super::backend::Kit;
+use super::backend::{Brush, Kit};
 use super::commands::Commands;
 use super::compose::Layer;
 use super::drape::Drapes;
@@ -30,14 +30,30 @@ pub(super) struct Painter<'a> {
 /// What is bound, so that nothing is bound twice in a row.
 #[derive(Default)]
 struct Bound {
-    technique: Option<usize>,
+    pipeline: vk::Pipeline,
+    /// A pipeline whose mask is not optional makes this unknown.
+    tests_mask: Option<bool>,
+    /// The offsets of set 0.
+    blocks: Option<[u32; 3]>,
     /// Sets 1, 2 and 3.
     images: [vk::DescriptorSet; 3],
     vertices_at: Option<u32>,
-    instances: Range<u32>,
 }
 
 impl Bound {
+    fn brush(&mut self, commands: &mut Commands<'_>, brush: &Brush) {
+        if std::mem::replace(&mut self.pipeline, brush.pipeline) != brush.pipeline {
+            commands.bind_pipeline(brush.pipeline);
+            self.tests_mask.take_if(|_| !brush.has_optional_mask);
+        }
+    }
+
+    fn test_mask(&mut self, commands: &mut Commands<'_>, tests: bool) {
+        if self.tests_mask.replace(tests) != Some(tests) {
+            commands.test_mask(tests);
+        }
+    }
+
     fn image(&mut self, commands: &mut Commands<'_>, number: usize, set: vk::DescriptorSet) {
         if std::mem::replace(&mut self.images[number - 1], set) != set {
             commands.bind_sets(number as u32, &[set], &[]);
@@ -69,15 +85,16 @@ impl Painter<'_> {
     ) {
         let (mut bound, mut buffer, resident) = (Bound::default(), None, self.resident);
         commands.pass(framebuffer, canvas.clear, |commands| {
+            let mut brush = &Brush::default();
             for op in &canvas.ops {
                 match op {
                     Op::Reset { depth } => commands.reset(framebuffer.size_px, *depth),
                     Op::Style(Style { technique, texture, blocks }) => {
-                        if bound.technique.replace(*technique) != Some(*technique) {
-                            commands.bind_pipeline(self.kit.pipelines[*technique].0);
-                            bound.instances = self.kit.pipelines[*technique].1.clone();
+                        brush = &self.kit.pipelines[*technique];
+                        bound.brush(commands, brush);
+                        if bound.blocks.replace(*blocks) != Some(*blocks) {
+                            commands.bind_sets(0, &[self.frame_set], blocks);
                         }
-                        commands.bind_sets(0, &[self.frame_set], blocks);
                         bound.image(
                             commands,
                             1,
@@ -109,26 +126,29 @@ impl Painter<'_> {
                         commands.set_mask(*mask);
                         commands.push(placement);
                     }
-                    Op::Mesh { vertices_at, indices } => {
+                    Op::Mesh { vertices_at, indices, is_within_mask } => {
                         let Some(buffer) = buffer else { continue };
+                        if brush.has_optional_mask {
+                            bound.test_mask(commands, !is_within_mask);
+                        }
                         if bound.vertices_at.replace(*vertices_at) != Some(*vertices_at) {
                             commands.bind_vertices(buffer, *vertices_at);
                         }
-                        commands.draw_instances(indices.clone(), bound.instances.clone());
+                        commands.draw_instances(indices.clone(), brush.instances.clone());
                     }
-                    Op::Labels { quads, are_glyphs } => {
+                    Op::Labels { quads, are_glyphs, has_halos } => {
                         let Some((glyphs, staged)) = self.labels else { continue };
                         if *are_glyphs {
                             bound.image(commands, 1, glyphs.atlas.set.handle);
                         }
-                        glyphs.draw(staged, quads.clone(), commands);
+                        glyphs.draw(staged, quads.clone(), *has_halos, commands);
                     }
                     Op::Markers(quads) => {
                         let Some((glyphs, staged)) = self.labels else { continue };
                         let images = glyphs.images.as_ref().unwrap_or(&glyphs.atlas);
                         bound.image(commands, 2, glyphs.atlas.set.handle);
                         bound.image(commands, 3, images.set.handle);
-                        glyphs.draw(staged, quads.clone(), commands);
+                        glyphs.draw(staged, quads.clone(), false, commands);
                     }
                     Op::Grid { grid, drape, heights } => {
                         bound.image(

@@ -6,11 +6,12 @@ use ash::vk::{self, ImageUsageFlags as Usage};
 
 use super::arena::{Arena, Span};
 use super::barrier::Use;
-use super::commands::Commands;
+use super::commands::{Commands, Patch};
 use super::descriptors::DescriptorSet;
 use super::textures::ImageMaker;
 use super::{GpuError, Image, ImageSpec};
 use crate::frame::{ATLAS_PX, FramePlan, LabelVertex};
+use crate::shaders::{FILL_INSTANCE, HALO_INSTANCE};
 
 /// As many as 16-bit indices reach, without the last, which restarts strips.
 const QUADS_PER_DRAW: u32 = (1 << 14) - 1;
@@ -25,8 +26,7 @@ pub(super) struct Atlas {
 /// What one frame adds to an atlas, in mapped memory.
 struct Patches {
     texels: Span,
-    /// Where in `texels` each starts, and its corner and size in the atlas.
-    regions: Vec<(u64, [u32; 2], [u32; 2])>,
+    regions: Vec<Patch>,
 }
 
 impl Patches {
@@ -36,7 +36,8 @@ impl Patches {
     ) -> Result<Self, GpuError> {
         let (mut texels, mut regions) = (Vec::new(), Vec::new());
         for (bytes, corner, size_px) in patches {
-            regions.push((texels.len() as u64, corner.map(u32::from), size_px));
+            let (at, corner) = (texels.len() as u64, corner.map(u32::from));
+            regions.push(Patch { at, level: 0, corner, size_px });
             texels.extend_from_slice(bytes);
             texels.resize(texels.len().next_multiple_of(4), 0);
         }
@@ -62,7 +63,7 @@ impl Atlas {
         };
         commands.transition(&image, 0..1, before, Use::COPIED_TO);
         if has_patches {
-            commands.copy_to_regions(&patches.texels, &self.image, &patches.regions);
+            commands.copy_patches(&patches.texels, &self.image, &patches.regions);
         }
         commands.transition(&image, 0..1, Use::COPIED_TO, Use::READ_BY_BOTH_STAGES);
     }
@@ -123,11 +124,22 @@ impl Glyphs {
         self.images.iter_mut().for_each(|atlas| atlas.record_copies(&staged.images, commands));
     }
 
-    pub(super) fn draw(&self, staged: &Staged, quads: Range<u32>, commands: &mut Commands<'_>) {
+    /// All the halos come first, so that none covers a letter.
+    pub(super) fn draw(
+        &self,
+        staged: &Staged,
+        quads: Range<u32>,
+        has_halos: bool,
+        commands: &mut Commands<'_>,
+    ) {
         commands.bind_indices(&self.indices);
-        for first in quads.clone().step_by(QUADS_PER_DRAW as usize) {
-            commands.bind_vertices(&staged.vertices, first * 4 * size_of::<LabelVertex>() as u32);
-            commands.draw_indexed(0..6 * (quads.end - first).min(QUADS_PER_DRAW));
+        for instance in has_halos.then_some(HALO_INSTANCE).into_iter().chain([FILL_INSTANCE]) {
+            for first in quads.clone().step_by(QUADS_PER_DRAW as usize) {
+                commands
+                    .bind_vertices(&staged.vertices, first * 4 * size_of::<LabelVertex>() as u32);
+                let indices = 0..6 * (quads.end - first).min(QUADS_PER_DRAW);
+                commands.draw_instances(indices, instance..instance + 1);
+            }
         }
     }
 }

@@ -4,6 +4,7 @@
 use std::any::Any;
 use std::sync::Arc;
 
+use ash::ext::extended_dynamic_state;
 use ash::vk;
 
 /// The host's Vulkan device. Hairpin creates its own objects on it, and nothing else.
@@ -15,6 +16,7 @@ pub struct HostDevice {
     pub(super) format: vk::Format,
     pub(super) pipeline_cache: Arc<[u8]>,
     pub(super) has_wide_lines: bool,
+    pub(super) dynamic_state: Option<extended_dynamic_state::Device>,
     owner: Option<Arc<dyn Any + Send + Sync>>,
 }
 
@@ -38,6 +40,7 @@ impl HostDevice {
             format,
             pipeline_cache: Arc::default(),
             has_wide_lines: false,
+            dynamic_state: None,
             owner: None,
         }
     }
@@ -50,6 +53,16 @@ impl HostDevice {
     /// If this says so, it must have been.
     pub unsafe fn wide_lines(self, has_wide_lines: bool) -> Self {
         Self { has_wide_lines, ..self }
+    }
+
+    /// Has draws that lie within their tile's mask go without a test of it, if this says so.
+    ///
+    /// # Safety
+    ///
+    /// The device must then have been made with the feature `extendedDynamicState`.
+    pub(crate) unsafe fn skipping_masks(self, skips: bool) -> Self {
+        let functions = || extended_dynamic_state::Device::new(&self.instance, &self.device);
+        Self { dynamic_state: skips.then(functions), ..self }
     }
 
     /// Starts from what [`Engine::pipeline_cache`](crate::Engine::pipeline_cache) gave in an earlier

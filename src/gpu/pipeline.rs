@@ -89,6 +89,12 @@ pub(super) fn instances(context: &Context, technique: &Technique) -> Range<u32> 
     }
 }
 
+/// Whether a command says if its draws test the mask.
+pub(super) fn has_optional_mask(context: &Context, technique: &Technique) -> bool {
+    context.host.dynamic_state.is_some()
+        && matches!(technique.mode, Mode::Masked | Mode::MaskedOpaque)
+}
+
 /// What a pipeline is made for, and with.
 #[derive(Clone, Copy)]
 pub(super) struct Setup {
@@ -162,11 +168,14 @@ pub(super) fn create(
     let samples = vk::PipelineMultisampleStateCreateInfo::default().rasterization_samples(samples);
     let (depth_stencil, attachment) = (depth_stencil(technique.mode), [blending(technique.mode)]);
     let blend = vk::PipelineColorBlendStateCreateInfo::default().attachments(&attachment);
-    let dynamic = [
+    let mut dynamic = vec![
         vk::DynamicState::VIEWPORT,
         vk::DynamicState::SCISSOR,
         vk::DynamicState::STENCIL_REFERENCE,
     ];
+    dynamic.extend(
+        has_optional_mask(context, technique).then_some(vk::DynamicState::STENCIL_TEST_ENABLE),
+    );
     let dynamic = vk::PipelineDynamicStateCreateInfo::default().dynamic_states(&dynamic);
     let info = vk::GraphicsPipelineCreateInfo::default()
         .stages(&stages)

@@ -1,11 +1,12 @@
-//! The pipelines of the scenes. They are made on a thread of their own, never in a frame.
+//! The pipelines of the scenes. They are made on threads of their own, never in a frame.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 use std::thread::JoinHandle;
 
 use ash::vk;
 use crossbeam::channel::{self, Receiver};
 
+use super::context::lock;
 use super::{Context, GpuError, Owned, pipeline, pipeline_cache};
 use crate::frame::Technique;
 use crate::pipeline::Waker;
@@ -18,6 +19,7 @@ pub(super) struct Pipelines {
     making: Option<(JoinHandle<()>, Receiver<Outcome>)>,
     pub(super) setup: pipeline::Setup,
     cache: Owned<vk::PipelineCache>,
+    threads: usize,
     waker: Waker,
     context: Arc<Context>,
 }
@@ -26,16 +28,42 @@ fn failed(cause: impl std::fmt::Display) -> GpuError {
     GpuError::Unsupported(format!("cannot make pipelines: {cause}"))
 }
 
+fn new_thread() -> std::thread::Builder {
+    std::thread::Builder::new().name("hairpin-shaders".into())
+}
+
+/// `threads` counts the calling one.
+fn make_all(
+    techniques: Vec<Technique>,
+    context: &Arc<Context>,
+    setup: pipeline::Setup,
+    threads: usize,
+) -> Outcome {
+    let (threads, queue) = (threads.min(techniques.len()), Mutex::new(techniques.into_iter()));
+    let make = |it: Technique| pipeline::create(context, setup, &it).map(|made| (it, made));
+    let work = || std::iter::from_fn(|| lock(&queue).next()).map(make).collect::<Outcome>();
+    std::thread::scope(|scope| {
+        let others = (1..threads).map(|_| new_thread().spawn_scoped(scope, work).map_err(failed));
+        let others: Vec<_> = others.collect::<Result<_, _>>()?;
+        let mut made = work()?;
+        for other in others {
+            made.extend(other.join().map_err(|_| failed("a thread panicked"))??);
+        }
+        Ok(made)
+    })
+}
+
 impl Pipelines {
     /// The layout and the pass must outlive this.
     pub(super) fn new(
         context: &Arc<Context>,
         setup: pipeline::Setup,
+        threads: usize,
         waker: Waker,
     ) -> Result<Self, GpuError> {
         let cache = pipeline_cache::create(context)?;
         let (setup, context) = (pipeline::Setup { cache: *cache, ..setup }, context.clone());
-        Ok(Self { made: Vec::new(), making: None, setup, cache, waker, context })
+        Ok(Self { made: Vec::new(), making: None, setup, cache, threads, waker, context })
     }
 
     pub(super) fn cache_data(&self) -> Result<Vec<u8>, GpuError> {
@@ -76,15 +104,12 @@ impl Pipelines {
                 return Ok(missing.is_empty());
             }
             let (context, setup, waker) = (self.context.clone(), self.setup, self.waker.clone());
-            let (sender, results) = channel::bounded(1);
+            let ((sender, results), threads) = (channel::bounded(1), self.threads);
             let work = move || {
-                let make =
-                    |it: Technique| pipeline::create(&context, setup, &it).map(|made| (it, made));
-                _ = sender.send(missing.into_iter().map(make).collect());
+                _ = sender.send(make_all(missing, &context, setup, threads));
                 waker.wake();
             };
-            let thread = std::thread::Builder::new().name("hairpin-shaders".into());
-            self.making = Some((thread.spawn(work).map_err(failed)?, results));
+            self.making = Some((new_thread().spawn(work).map_err(failed)?, results));
         }
     }
 

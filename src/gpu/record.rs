@@ -98,7 +98,7 @@ impl Backend {
         }
 
         let mut commands = Commands::new(
-            self.context.device(),
+            &self.context.host,
             frame,
             *self.descriptors.pipeline_layout,
             self.slicer.as_ref(),

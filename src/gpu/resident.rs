@@ -12,7 +12,7 @@ use super::commands::Commands;
 use super::descriptors::DescriptorSet;
 use super::textures::{self, ImageMaker, Sampled};
 use crate::frame::{Handle, Program, Upload, UploadForm};
-use crate::scene::Texture;
+use crate::stage::MipChain;
 
 pub(super) struct Resident {
     /// Meshes, and images that have only partly arrived.
@@ -23,7 +23,7 @@ pub(super) struct Resident {
     tables: HashMap<Handle, DescriptorSet>,
     no_table: (DescriptorSet, Span),
     /// The materials' textures and the shading tables, of all programs.
-    textures: Vec<(Texture, Sampled)>,
+    textures: Vec<(Arc<MipChain>, Sampled)>,
     /// What is bound where there is no texture, no drape and no elevation tile.
     white: Sampled,
     clear: Sampled,
@@ -57,12 +57,15 @@ impl Resident {
         Ok((sets.collect::<Result<_, GpuError>>()?, shading))
     }
 
-    fn texture(&mut self, texture: &Texture, arena: &mut Arena) -> Result<&Sampled, GpuError> {
+    fn texture(
+        &mut self,
+        texture: &Arc<MipChain>,
+        arena: &mut Arena,
+    ) -> Result<&Sampled, GpuError> {
         let known = self.textures.iter().position(|(known, _)| known == texture);
         if known.is_none() {
-            let (size_px, staged) =
-                (texture.size_px(), arena.store(texture.pixels().as_flattened())?);
-            let levels = size_px[0].max(size_px[1]).ilog2() + 1;
+            let MipChain { size_px, levels, ref texels } = **texture;
+            let staged = arena.store(texels.as_flattened())?;
             self.textures
                 .push((texture.clone(), self.maker.image("a texture", size_px, levels, staged)?));
         }

@@ -6,9 +6,12 @@ use ash::vk::{self, ImageUsageFlags as Usage};
 
 use super::arena::Span;
 use super::barrier::Use;
-use super::commands::Commands;
+use super::commands::{Commands, Patch};
 use super::descriptors::{DescriptorSet, Descriptors};
 use super::{Context, GpuError, Image, ImageSpec};
+use crate::stage::MipChain;
+
+const ALL_LEVELS: std::ops::Range<u32> = 0..vk::REMAINING_MIP_LEVELS;
 
 pub(super) struct Sampled {
     pub(super) set: DescriptorSet,
@@ -17,7 +20,7 @@ pub(super) struct Sampled {
     staged: Option<Span>,
 }
 
-/// Makes RGBA images from staged pixels.
+/// Makes RGBA images from staged [`MipChain`]s.
 pub(super) struct ImageMaker {
     pub(super) descriptors: Arc<Descriptors>,
     pub(super) context: Arc<Context>,
@@ -31,7 +34,7 @@ impl ImageMaker {
         levels: u32,
         staged: Span,
     ) -> Result<Sampled, GpuError> {
-        let usage = Usage::SAMPLED | Usage::TRANSFER_DST | Usage::TRANSFER_SRC;
+        let usage = Usage::SAMPLED | Usage::TRANSFER_DST;
         let image = Image::new(
             &self.context,
             ImageSpec {
@@ -48,19 +51,16 @@ pub(super) fn record_copies<'a>(
     images: impl Iterator<Item = &'a mut Sampled>,
     commands: &mut Commands<'_>,
 ) {
-    let mut copies: Vec<_> =
-        images.filter_map(|new| Some((new.staged.take()?, &new.image))).collect();
+    let copies: Vec<_> = images.filter_map(|new| Some((new.staged.take()?, &new.image))).collect();
     let handles: Vec<_> = copies.iter().map(|(_, image)| *image.handle).collect();
-    commands.transition(&handles, 0..1, Use::NEW, Use::COPIED_TO);
-    copies.iter().for_each(|(staged, image)| {
-        commands.copy_to_regions(staged, image, &[(0, [0; 2], image.spec.size_px)])
-    });
-    commands.transition(&handles, 0..1, Use::COPIED_TO, Use::COPIED_FROM);
-    copies.sort_by_key(|(_, image)| image.spec.levels);
-    for alike in copies.chunk_by(|a, b| a.1.spec.levels == b.1.spec.levels) {
-        commands.fill_levels(
-            &alike.iter().map(|(_, image)| *image).collect::<Vec<_>>(),
-            Use::READ_BY_BOTH_STAGES,
-        );
+    commands.transition(&handles, ALL_LEVELS, Use::NEW, Use::COPIED_TO);
+    for (staged, image) in &copies {
+        let levels = (0..image.spec.levels).scan(0, |next, level| {
+            let (size_px, at) = (MipChain::level_px(image.spec.size_px, level), *next);
+            *next += 4 * u64::from(size_px[0] * size_px[1]);
+            Some(Patch { at, level, corner: [0; 2], size_px })
+        });
+        commands.copy_patches(staged, image, &Vec::from_iter(levels));
     }
+    commands.transition(&handles, ALL_LEVELS, Use::COPIED_TO, Use::READ_BY_BOTH_STAGES);
 }

@@ -3,7 +3,7 @@
 use std::ffi::c_char;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use ash::ext::debug_utils;
+use ash::ext::{debug_utils, extended_dynamic_state};
 use ash::vk;
 
 use super::validation::{self, ValidationLog};
@@ -23,6 +23,7 @@ pub struct Device {
     physical: vk::PhysicalDevice,
     name: String,
     has_wide_lines: bool,
+    skips_masks: bool,
     instance: Arc<Instance>,
 }
 
@@ -69,6 +70,21 @@ impl Instance {
 
     fn debug_utils(&self) -> debug_utils::Instance {
         debug_utils::Instance::new(&self.entry, &self.raw)
+    }
+
+    /// A GPU tests masks for free, but a software driver spends a tenth of a frame on them.
+    fn should_skip_masks(&self, device: vk::PhysicalDevice) -> Result<bool, GpuError> {
+        // SAFETY: the device is one of this instance's.
+        let (properties, offered) = unsafe {
+            (
+                self.raw.get_physical_device_properties(device),
+                self.raw.enumerate_device_extension_properties(device),
+            )
+        };
+        let offered = offered.during("vkEnumerateDeviceExtensionProperties")?;
+        let mut names = offered.iter().map(vk::ExtensionProperties::extension_name_as_c_str);
+        Ok(properties.device_type == vk::PhysicalDeviceType::CPU
+            && names.any(|name| name == Ok(extended_dynamic_state::NAME)))
     }
 
     /// The most capable device that can draw, with its name and a graphics queue family that suits.
@@ -135,10 +151,17 @@ impl Device {
         let offered = unsafe { instance.raw.get_physical_device_features(physical) };
         let has_wide_lines = offered.wide_lines == vk::TRUE;
         let features = vk::PhysicalDeviceFeatures::default().wide_lines(has_wide_lines);
-        let info = vk::DeviceCreateInfo::default()
-            .enabled_features(&features)
-            .queue_create_infos(&queues)
-            .enabled_extension_names(extensions);
+        let mut info =
+            vk::DeviceCreateInfo::default().enabled_features(&features).queue_create_infos(&queues);
+        let (skips_masks, mut extensions) =
+            (instance.should_skip_masks(physical)?, extensions.to_vec());
+        let mut dynamic = vk::PhysicalDeviceExtendedDynamicStateFeaturesEXT::default()
+            .extended_dynamic_state(true);
+        if skips_masks {
+            extensions.push(extended_dynamic_state::NAME.as_ptr());
+            info = info.push_next(&mut dynamic);
+        }
+        let info = info.enabled_extension_names(&extensions);
         // SAFETY: the device belongs to the instance, and the family has at least one queue.
         let (raw, queue) = unsafe {
             let raw = instance.raw.create_device(physical, &info, None).during("vkCreateDevice")?;
@@ -152,6 +175,7 @@ impl Device {
             physical,
             name,
             has_wide_lines,
+            skips_masks,
             instance,
         }))
     }
@@ -182,6 +206,7 @@ impl Device {
         unsafe {
             HostDevice::new(self.instance.raw.clone(), self.physical, self.raw.clone(), format)
                 .wide_lines(self.has_wide_lines)
+                .skipping_masks(self.skips_masks)
         }
         .owned_by(self.clone())
     }

@@ -74,6 +74,7 @@ impl Budget {
             // Enough for the markers' atlas, or for one more view while tiles make way for it.
             headroom_bytes: (settings.gpu_bytes / 6).max(16 * MIB) as u64,
             is_multisampled: settings.antialiasing == Antialiasing::Msaa,
+            threads: settings.workers,
         }
     }
 
@@ -161,23 +162,29 @@ impl Budget {
             }
             None => share.size_px,
         };
-        [(had, share.size_px), (coming.unwrap_or_default(), coming_px)].map(|(had, mut size_px)| {
-            let kept = |size_px| if had.size_px == size_px { had.count } else { 0 };
-            let start = |size_px| match kept(size_px) {
-                0 => self.scratch_bytes(size_px) + LAST_DRAPES * drape_bytes(size_px),
-                _ => 0,
-            };
-            while start(size_px) > free && size_px > SMALLEST_DRAPE_PX {
-                size_px /= 2;
-            }
-            let kept = kept(size_px);
-            if kept == 0 {
-                free = free.saturating_sub(self.scratch_bytes(size_px));
-            }
-            let more = (free / drape_bytes(size_px)).min(share.count.saturating_sub(kept));
-            // Few are made at once while two acts grow.
-            free -= more.min(FEWEST_DRAPES) * drape_bytes(size_px);
-            DrapeLimits { size_px, count: (kept + more).clamp(LAST_DRAPES, share.count), ..share }
-        })
+        let mut claim =
+            |had, size_px| self.claim_drapes(had, DrapeLimits { size_px, ..share }, &mut free);
+        [claim(had, share.size_px), claim(coming.unwrap_or_default(), coming_px)]
+    }
+
+    /// As much of what an act wants as fits into the free bytes, which it then takes from.
+    fn claim_drapes(&self, had: DrapeLimits, wanted: DrapeLimits, free: &mut usize) -> DrapeLimits {
+        let kept = |size_px| if had.size_px == size_px { had.count } else { 0 };
+        let least_bytes = |size_px| match kept(size_px) {
+            0 => self.scratch_bytes(size_px) + LAST_DRAPES * drape_bytes(size_px),
+            _ => 0,
+        };
+        let mut size_px = wanted.size_px;
+        while least_bytes(size_px) > *free && size_px > SMALLEST_DRAPE_PX {
+            size_px /= 2;
+        }
+        let kept = kept(size_px);
+        if kept == 0 {
+            *free = free.saturating_sub(self.scratch_bytes(size_px));
+        }
+        let more = (*free / drape_bytes(size_px)).min(wanted.count.saturating_sub(kept));
+        // Few are made at once while two acts grow.
+        *free -= more.min(FEWEST_DRAPES) * drape_bytes(size_px);
+        DrapeLimits { size_px, count: (kept + more).clamp(LAST_DRAPES, wanted.count), ..wanted }
     }
 }

@@ -9,7 +9,7 @@ use super::outbox::{Claim, Outbox};
 use super::{RouteTiles, Supply};
 use crate::geo::TileId;
 use crate::source::{Delay, Pass, Priority, SourceError, TileSource, locked};
-use crate::stage::{TerrainTile, TileImage, TileMeshes};
+use crate::stage::{MipChain, TerrainTile, TileMeshes};
 use crate::text::Text;
 
 /// The caller's name for a source.
@@ -41,7 +41,7 @@ pub enum Outcome {
     /// An elevation tile's grid.
     Terrain(TerrainTile),
     /// A picture, or the slopes of an elevation tile.
-    Image(TileImage),
+    Image(MipChain),
     /// The source has no such tile.
     Absent,
     /// The tile cannot be read or decoded, for this reason.

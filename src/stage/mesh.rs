@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
+use glam::Vec2;
 
 use super::Labels;
 use crate::geo::Rect;
@@ -118,6 +119,30 @@ impl BuildingVertex {
     pub const STEPS_PER_METRE: f32 = 16.0;
 }
 
+pub(super) trait Vertex: Pod {
+    /// In tile coordinates, before a shader moves it.
+    fn position(&self) -> Vec2;
+}
+
+macro_rules! positions {
+    ($($vertex:ty: $($field:ident).+,)+) => {$(
+        impl Vertex for $vertex {
+            fn position(&self) -> Vec2 {
+                self.$($field).+.map(f32::from).into()
+            }
+        }
+    )+};
+}
+
+positions! {
+    AreaVertex: position,
+    StrokeVertex: center,
+    MeasuredVertex: side.center,
+    CircleVertex: center,
+    RibbonVertex: position,
+    BuildingVertex: position,
+}
+
 /// A piece of a mesh that is compact on the ground, so that it can be culled by its box.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Chunk {
@@ -157,13 +182,4 @@ pub struct TileMeshes {
     pub meshes: Vec<Mesh>,
     /// How many polygons were too tangled to fill.
     pub dropped_polygons: u32,
-}
-
-/// A tile that is drawn as an image.
-#[derive(Debug)]
-pub struct TileImage {
-    /// The width and height.
-    pub size_px: [u32; 2],
-    /// Row after row from the north-west.
-    pub texels: Vec<[u8; 4]>,
 }

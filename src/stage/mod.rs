@@ -18,6 +18,7 @@ mod geometry;
 mod label;
 mod layer;
 mod mesh;
+mod mip_chain;
 mod recipe;
 mod route;
 mod rows;
@@ -36,8 +37,9 @@ pub use label::{
 pub use layer::Layer;
 pub use mesh::{
     AreaVertex, BuildingVertex, Chunk, CircleVertex, MeasuredVertex, Mesh, RibbonVertex,
-    StrokeVertex, TileImage, TileMeshes,
+    StrokeVertex, TileMeshes,
 };
+pub use mip_chain::MipChain;
 pub use recipe::{MeshRecipe, Purpose, Recipe};
 pub use route::{
     ROUTE_BLOCK_M, ROUTE_CELLS, ROUTE_REACH_PX, ROUTE_TILE_PX, RouteIndex, RouteLayer, RouteTile,

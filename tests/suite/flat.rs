@@ -5,7 +5,7 @@ use hairpin::geo::TileId;
 use hairpin::source::mvt::GeometryKind::{Lines, Rings};
 use hairpin::{Camera, Color, Length, Renderer, Scene, Stroke, Viewport};
 
-use crate::support::gpu::{CLEAR, Map, RED, WHITE, shoot, validated};
+use crate::support::gpu::{BLUE, CLEAR, Map, RED, WHITE, shoot, validated};
 use crate::support::world::{Folder, HOME, ONE_TILE, above, filled_tile, rectangle, vector_tile};
 
 fn red_area_px(features: &[&[Vec<[i32; 2]>]]) -> f64 {
@@ -153,4 +153,28 @@ fn renderers_keep_to_their_zooms() {
             .map(|zoom| map.shoot(Camera { zoom, ..above(HOME) }).at(4, 4));
         assert_eq!(colors, [WHITE, RED, RED, WHITE]);
     });
+}
+
+/// The interior of a tile with many triangles is drawn without a test of its mask.
+#[test]
+fn crowded_tiles_keep_to_their_regions_beside_a_parent_that_stands_in() {
+    let dots = |layer| {
+        let corners = || (-512..4608).step_by(128);
+        let dot = |x, y| vec![rectangle([x + 32, y + 32], [x + 96, y + 96])];
+        let dots: Vec<_> = corners().flat_map(|y| corners().map(move |x| dot(x, y))).collect();
+        vector_tile(layer, Rings, &Vec::from_iter(dots.iter().map(Vec::as_slice)))
+    };
+    let [damaged, sound @ ..] = HOME.children();
+    let tiles = sound.map(|tile| (tile, dots("red")));
+    let folder =
+        Folder::of(tiles.into_iter().chain([(damaged, vec![255; 9]), (HOME, dots("blue"))]));
+    let shot =
+        shoot(folder.scene(), Viewport::new(1024, 1024), Camera { zoom: 15.0, ..above(HOME) });
+    for (at, pixel) in shot.each() {
+        let (color, period) = if at.max_element() < 512.0 { (BLUE, 32.0) } else { (RED, 16.0) };
+        let is_in_dot = ((at / period).fract() - 0.5).abs().max_element() < 0.25;
+        let is_clear = ((at / period).fract() - 0.5).abs().max_element() > 0.35;
+        assert!(!is_in_dot || pixel == color, "{pixel:?} at {at}");
+        assert!(!is_clear || pixel == WHITE, "{pixel:?} at {at}");
+    }
 }

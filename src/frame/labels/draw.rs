@@ -90,7 +90,7 @@ impl Lettered {
         self.runs.chunk_by(|a, b| a.pass == b.pass).map(|runs| runs[0].pass)
     }
 
-    /// Appends a pass's draws. All its halos come first, so that none covers a letter.
+    /// Appends a pass's draws.
     pub(in crate::frame) fn draw(
         &self,
         pass: usize,
@@ -99,12 +99,10 @@ impl Lettered {
         ops: &mut Vec<Op>,
     ) {
         for Run { half, quads, has_halos, .. } in self.runs.iter().filter(|run| run.pass == pass) {
-            let (are_glyphs, [halo, fill]) =
-                (*half == Half::Text, program.fixtures.labels[*half as usize]);
-            for technique in has_halos.then_some(halo).into_iter().chain([fill]) {
-                let style = Style { texture: program.fixtures.icons, ..look.fixture(technique) };
-                ops.extend([Op::Style(style), Op::Labels { quads: quads.clone(), are_glyphs }]);
-            }
+            let technique = program.fixtures.labels[*half as usize];
+            let style = Style { texture: program.fixtures.icons, ..look.fixture(technique) };
+            let (quads, are_glyphs, has_halos) = (quads.clone(), *half == Half::Text, *has_halos);
+            ops.extend([Op::Style(style), Op::Labels { quads, are_glyphs, has_halos }]);
         }
     }
 }

@@ -1,6 +1,7 @@
 //! What a program draws that belongs to no renderer: sky, masks, terrain, labels, markers and routes.
 
 use super::repertoire::Roster;
+use super::textures::Original;
 use super::{Input, Mode, Program, Role, Technique, index_of, shading, slots};
 use crate::pipeline::Work;
 use crate::scene::{Blend, Terrain};
@@ -19,8 +20,8 @@ pub(in crate::frame) struct Fixtures {
     /// For settled grids and the others, if circles need the depth of the terrain alone.
     pub(in crate::frame) terrain_depth: [usize; 2],
     pub(in crate::frame) overlay: [[usize; 2]; 2],
-    /// For words and for sprites: the halo and the fill.
-    pub(in crate::frame) labels: [[usize; 2]; 2],
+    /// For words and for sprites.
+    pub(in crate::frame) labels: [usize; 2],
     /// `None` if the scene has no labels and there were no markers.
     pub(in crate::frame) markers: Option<usize>,
     /// The texture of sprites.
@@ -90,16 +91,20 @@ impl Program {
             }
         }
         if self.passes.iter().any(|pass| pass.label().is_some()) {
-            self.fixtures.labels = [shaders::LABEL_GLYPH, shaders::LABEL_ICON].map(|fragment| {
-                Technique::labels(&fragment).map(|technique| self.technique(technique))
-            });
+            self.fixtures.labels = [shaders::LABEL_GLYPH, shaders::LABEL_ICON]
+                .map(|fragment| self.technique(Technique::labels(shaders::LABEL_VERTEX, fragment)));
         }
         // A map with labels is ready for markers, so that the first one shows at once.
         if self.fonts.is_some() {
-            self.fixtures.markers = Some(self.technique(Technique::markers()));
+            self.fixtures.markers =
+                Some(self.technique(Technique::labels(
+                    shaders::LABEL_MARKER_VERTEX,
+                    shaders::LABEL_MARKER,
+                )));
             let sprites = self.scene.sprites.atlas().cloned();
-            self.fixtures.icons =
-                sprites.map(|atlas| self.image(atlas, Blend::Automatic, previous));
+            self.fixtures.icons = sprites.map(|texture| {
+                self.image(Original { texture, blend: Blend::Automatic, is_atlas: true }, previous)
+            });
         }
     }
 
@@ -108,7 +113,7 @@ impl Program {
         let is_same = |before: &&Terrain| shading::inputs(before) == shading::inputs(&terrain);
         self.shading = match previous.scene.terrain.as_ref().filter(is_same) {
             Some(_) => previous.shading.clone(),
-            None => shading::table(&terrain),
+            None => shading::table(&terrain).map(Into::into),
         };
         let encoding = self.scene.sources[&terrain.source].encoding;
         self.elevation = encoding

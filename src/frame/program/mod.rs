@@ -20,10 +20,11 @@ pub use self::repertoire::{Feed, Repertoire, Succession};
 pub(super) use self::slots::Slot;
 pub(super) use self::steps::{Role, Step};
 pub use self::technique::{Attribute, Input, Mode, Technique};
+use self::textures::Original;
 use self::user_shader::UserShader;
 use crate::pipeline::SourceId;
-use crate::scene::{Blend, Label, Renderer, Scene, Shape, Texture};
-use crate::stage::{MeshRecipe, MeshShape, Recipe};
+use crate::scene::{Label, Renderer, Scene, Shape};
+use crate::stage::{MeshRecipe, MeshShape, MipChain, Recipe};
 use crate::text::Fonts;
 
 /// One of the meshes of a recipe.
@@ -84,9 +85,9 @@ pub struct Program {
     /// Every pipeline that a frame may use.
     pub techniques: Vec<Technique>,
     /// The materials' textures, premultiplied.
-    pub textures: Vec<Texture>,
+    pub textures: Vec<Arc<MipChain>>,
     /// What hillshade and slopes lay over the map, by the ground's normal.
-    pub shading: Option<Texture>,
+    pub shading: Option<Arc<MipChain>>,
     /// The terrain's source.
     pub(super) elevation: Option<SourceId>,
     pub(super) passes: Vec<Pass>,
@@ -94,7 +95,7 @@ pub struct Program {
     /// The same for programs in which the indices of meshes, techniques and textures mean the same.
     pub(super) generation: u64,
     /// What each of `textures` was made from.
-    originals: Vec<(Texture, Blend)>,
+    originals: Vec<Original>,
     shaders: Vec<Arc<UserShader>>,
     /// The scene's fonts, if a renderer or a marker needs them.
     pub(super) fonts: Option<Arc<Fonts>>,

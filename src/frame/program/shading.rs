@@ -6,6 +6,7 @@
 use glam::{Vec2, Vec3, Vec4, vec2};
 
 use crate::scene::{Terrain, Texture};
+use crate::stage::MipChain;
 
 /// Shadows are cool, as under a blue sky, and sunlight is warm.
 const SHADOW: Vec3 = Vec3::new(0.03, 0.06, 0.16);
@@ -17,8 +18,9 @@ pub(super) fn inputs(terrain: &Terrain) -> impl PartialEq {
 }
 
 /// What to lay over the map. Texel 128 is level ground, and 127 texels make a lean of 1.
-pub(super) fn table(terrain: &Terrain) -> Option<Texture> {
-    let texel = |x: u32, y: u32| {
+pub(super) fn table(terrain: &Terrain) -> Option<MipChain> {
+    let texel = |index: u32| {
+        let (x, y) = (index % 256, index / 256);
         let lean = ((vec2(x as f32, y as f32) - 128.0) / 127.0).clamp_length_max(1.0);
         let brightness = match &terrain.light_texture {
             _ if !terrain.hillshade => 0.5,
@@ -36,7 +38,8 @@ pub(super) fn table(terrain: &Terrain) -> Option<Texture> {
         });
         ((light + band * (1.0 - light.w)) * 255.0 + 0.5).to_array().map(|channel| channel as u8)
     };
-    (terrain.hillshade || terrain.slopes).then(|| Texture::from_fn([256; 2], texel))
+    (terrain.hillshade || terrain.slopes)
+        .then(|| MipChain::new([256; 2], (0..256 * 256).map(texel).collect(), 1))
 }
 
 /// The brightness of a picture of a half sphere, where the sphere leans this way.

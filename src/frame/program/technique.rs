@@ -162,20 +162,9 @@ impl Technique {
         Self { input: Input::Quad, mode, vertex, fragment, switches: 0 }
     }
 
-    /// For the halos of labels, and for their fill.
-    pub(super) fn labels(fragment: &Entry) -> [Self; 2] {
-        [shaders::SWITCH_HALO, 0].map(|switches| Self {
-            input: Input::Triangles(VertexLayout::Label),
-            mode: Mode::Overlay,
-            vertex: shaders::LABEL_VERTEX,
-            fragment: Some(fragment.clone()),
-            switches,
-        })
-    }
-
-    pub(super) fn markers() -> Self {
-        let [_, fill] = Self::labels(&shaders::LABEL_MARKER);
-        Self { vertex: shaders::LABEL_MARKER_VERTEX, ..fill }
+    pub(super) fn labels(vertex: Entry, fragment: Entry) -> Self {
+        let input = Input::Triangles(VertexLayout::Label);
+        Self { input, ..Self::quad(vertex, Some(fragment), Mode::Overlay) }
     }
 
     /// For settled grids, and for the others.

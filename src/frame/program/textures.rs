@@ -1,38 +1,54 @@
 //! The textures of a program, made ready for blending.
 
+use std::sync::Arc;
+
 use super::{Program, index_of};
 use crate::scene::{Blend, Renderer, Shape, Texture, premultiplied};
+use crate::stage::MipChain;
+
+/// What one of a program's textures is made from.
+#[derive(Debug, PartialEq)]
+pub(super) struct Original {
+    pub(super) texture: Texture,
+    pub(super) blend: Blend,
+    /// An atlas has no mip levels, because they would mix its images.
+    pub(super) is_atlas: bool,
+}
+
+impl Original {
+    fn prepared(&self) -> MipChain {
+        let texel = |texel @ [r, g, b, _]: [u8; 4]| match self.blend {
+            Blend::Premultiplied => texel,
+            Blend::Opaque => [r, g, b, 255],
+            _ => premultiplied(texel),
+        };
+        let texels = self.texture.pixels().iter().copied().map(texel).collect();
+        MipChain::new(self.texture.size_px(), texels, if self.is_atlas { 1 } else { u32::MAX })
+    }
+}
 
 impl Program {
     pub(super) fn texture(&mut self, renderer: &Renderer, previous: &Self) -> Option<usize> {
-        let (material, blend) = (&renderer.material, renderer.material.blend);
+        let (material, is_atlas) = (&renderer.material, renderer.material.pattern.is_some());
         let texture = match &renderer.shape {
-            _ if material.pattern.is_some() => self.scene.sprites.tiled_atlas(),
+            _ if is_atlas => self.scene.sprites.tiled_atlas(),
             Shape::Stroke(stroke) => stroke.gradient.as_ref().or(material.texture.as_ref()),
             _ => material.texture.as_ref(),
         }?;
-        Some(self.image(texture.clone(), blend, previous))
+        let original = Original { texture: texture.clone(), blend: material.blend, is_atlas };
+        Some(self.image(original, previous))
     }
 
-    pub(super) fn image(&mut self, texture: Texture, blend: Blend, previous: &Self) -> usize {
-        let index = index_of(&mut self.originals, (texture.clone(), blend));
+    pub(super) fn image(&mut self, original: Original, previous: &Self) -> usize {
+        let index = index_of(&mut self.originals, original);
         if index == self.textures.len() {
-            let made = previous.originals.iter().position(|known| *known == self.originals[index]);
+            let original = &self.originals[index];
+            let made = previous.originals.iter().position(|known| known == original);
             self.textures.push(made.map_or_else(
-                || for_blending(&texture, blend),
+                || Arc::new(original.prepared()),
                 |made| previous.textures[made].clone(),
             ));
         }
         index
     }
-}
-
-fn for_blending(texture: &Texture, blend: Blend) -> Texture {
-    if texture.is_opaque() || blend == Blend::Premultiplied {
-        return texture.clone();
-    }
-    Texture::from_fn(texture.size_px(), |x, y| {
-        let [r, g, b, alpha] = texture.at(x, y);
-        premultiplied([r, g, b, if blend == Blend::Opaque { 255 } else { alpha }])
-    })
 }

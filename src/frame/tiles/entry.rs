@@ -5,12 +5,10 @@ use std::sync::Arc;
 
 use crate::frame::program::fresh_number;
 use crate::pipeline::{Claim, Outcome, Ticket};
-use crate::stage::{Heights, Mesh, Recipe, TileImage};
+use crate::stage::{Heights, Mesh, MipChain, Recipe};
 
 /// What an entry costs apart from its data, so that missing tiles cannot pile up for free.
 pub(super) const ENTRY_BYTES: usize = 256;
-/// The mip levels of an image. Coarser tiles take over before a picture shrinks further.
-const IMAGE_LEVELS: u32 = 3;
 
 /// Names one loaded tile's data on the GPU. No two tiles ever have the same.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -89,7 +87,7 @@ pub enum UploadForm {
     Image {
         /// The width and height.
         size_px: [u32; 2],
-        /// How many mip levels to make.
+        /// How many mip levels they hold.
         levels: u32,
     },
 }
@@ -124,8 +122,7 @@ impl Tile {
                 let cargo = image([tile.heights.cells + 1; 2], 1, tile.texels);
                 (Data::Heights(tile.heights.into()), cargo)
             }
-            Outcome::Image(TileImage { size_px, texels }) => {
-                let levels = IMAGE_LEVELS.min(size_px[0].max(size_px[1]).ilog2() + 1);
+            Outcome::Image(MipChain { size_px, levels, texels }) => {
                 (Data::Image, image(size_px, levels, texels))
             }
             Outcome::Absent if !fills_from_parent => (Data::Meshes(Vec::new(), recipe), None),

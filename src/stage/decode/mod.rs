@@ -16,7 +16,7 @@ mod screen;
 mod shapes;
 
 pub use self::elevation::Elevation;
-use super::{Layer, Purpose, Recipe, TileImage};
+use super::{Layer, MipChain, Purpose, Recipe};
 use crate::geo::TileId;
 use crate::scene::{Encoding, Reads, Texture, premultiplied};
 use crate::source::protobuf::{Field, Wire, WireError};
@@ -159,12 +159,12 @@ impl DecodeStage {
         &mut self,
         stored: &[u8],
         stated: Option<Compression>,
-    ) -> Result<Option<TileImage>, DecodeError> {
+    ) -> Result<Option<MipChain>, DecodeError> {
         let _span = tracing::debug_span!("decode").entered();
         let bytes @ [_, ..] = inflate(stored, stated, &mut self.inflated)? else { return Ok(None) };
         let image = Texture::decode(bytes, Texture::MAX_SIZE_PX)?.into_rgba8();
         let texels = image.pixels().map(|pixel| premultiplied(pixel.0)).collect();
-        Ok(Some(TileImage { size_px: image.dimensions().into(), texels }))
+        Ok(Some(MipChain::new(image.dimensions().into(), texels, MipChain::TILE_LEVELS)))
     }
 
     /// Decodes an elevation tile. `None` if it is empty, or none of its pixels has data.

@@ -12,7 +12,7 @@ mod slopes;
 
 pub use self::heights::{GRID_CELLS, Heights};
 pub use self::rim::{Rim, Rims};
-use super::{Decoded, Elevation, TileImage};
+use super::{Decoded, Elevation, MipChain};
 use crate::geo::TileId;
 
 /// A finished elevation tile.
@@ -71,7 +71,7 @@ impl TerrainGridStage {
     }
 
     /// Makes the image of one tile's slopes.
-    pub fn slopes(&mut self, elevation: &Elevation, rims: &Rims, tile: TileId) -> TileImage {
+    pub fn slopes(&mut self, elevation: &Elevation, rims: &Rims, tile: TileId) -> MipChain {
         let _span = tracing::debug_span!("terrain grid").entered();
         rim::pad(elevation, rims, &mut self.padded_m);
         slopes::image(&self.padded_m, elevation.size, tile)

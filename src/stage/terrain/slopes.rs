@@ -4,14 +4,14 @@ use glam::FloatExt;
 
 use super::{around_corners, nearest};
 use crate::geo::{LonLat, TileId, world_per_metre};
-use crate::stage::TileImage;
+use crate::stage::MipChain;
 
 /// How far the ground rises to the east and to the south at each pixel, in 32nds above 128.
 ///
 /// A pixel takes the mean of its four corners, which is the Sobel filter that MapLibre uses. A
 /// border of one texel makes the image blend to the corners' own values on the tile's edge. Its
 /// neighbour has the same there, so no seam shows however far it is enlarged.
-pub(super) fn image(padded_m: &[f32], size: usize, tile: TileId) -> TileImage {
+pub(super) fn image(padded_m: &[f32], size: usize, tile: TileId) -> MipChain {
     // MapLibre steepens the slopes of shallow levels, which would otherwise hardly show.
     let boost = match tile.z {
         0..2 => 0.4,
@@ -48,5 +48,5 @@ pub(super) fn image(padded_m: &[f32], size: usize, tile: TileId) -> TileImage {
             texels.extend(east.zip(south).map(|slopes| texel(slopes).to_le_bytes()));
         }
     }
-    TileImage { size_px: [side as u32; 2], texels }
+    MipChain::new([side as u32; 2], texels, MipChain::TILE_LEVELS)
 }

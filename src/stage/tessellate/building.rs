@@ -6,6 +6,7 @@ use super::writer::Shape;
 use super::{snap, to_i16};
 use crate::geo::{Rect, TileId};
 use crate::scene::{Building, Height, Input, Value};
+use crate::stage::mesh::Vertex;
 use crate::stage::{AreaVertex, BuildingVertex, Layer};
 
 /// Reads the heights of one layer's features.
@@ -82,8 +83,7 @@ impl Extruder {
         let solid = &mut self.shape;
         solid.clear();
         solid.top_m = roof_m;
-        let position =
-            |index: u32| Vec2::from(polygon.vertices[index as usize].position.map(f32::from));
+        let position = |index: u32| polygon.vertices[index as usize].position();
         let anchor =
             to_i16(snap(anchor((0..polygon.vertices.len() as u32).map(position), bounds, inside)));
         let [base, roof] = [base_m.min(roof_m), roof_m]

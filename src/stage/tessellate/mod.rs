@@ -129,6 +129,7 @@ impl TessellateStage {
                     self.pieces[start..].iter_mut().for_each(|piece| piece.row = row);
                 }
             }
+            self.writer.defers_border = !(recipe.keeps_order() || recipe.shape.is_solid());
             if !recipe.keeps_order() {
                 self.pieces.sort_by_key(|piece| piece.order);
             }
