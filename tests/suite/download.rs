@@ -82,7 +82,7 @@ fn other_readers_find_every_tile_in_the_archives() {
     tokio::runtime::Builder::new_current_thread().build().unwrap().block_on(async {
         let backend = MmapBackend::try_from(&path).await.unwrap();
         let cache = pmtiles::HashMapCache::default();
-        let reader = AsyncPmTilesReader::try_from_cached_source(backend, cache).await.unwrap();
+        let reader = AsyncPmTilesReader::try_from_source_and_cache(backend, cache).await.unwrap();
         let header = reader.get_header();
         assert_eq!(
             (header.min_zoom, header.max_zoom, header.tile_type),
