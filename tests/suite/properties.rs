@@ -131,6 +131,8 @@ fn tokens_images_and_line_progress_are_read() {
     let icon = Property::parse(&json, ImageName::default(), &rules).unwrap();
     let has_old = Input { has_image: Some(&|name| name == "old"), ..Input::default() };
     assert_eq!([icon.evaluate(&has_old).0, icon.at(0.0).0], ["old", "new"]);
+    let nested = (0..60).fold(json, |inner, _| json!(["coalesce", inner]));
+    assert_eq!(Property::parse(&nested, ImageName::default(), &rules).unwrap().at(0.0).0, "new");
 
     let ramp = number(&json!(["interpolate", ["linear"], ["line-progress"], 0, 0, 1, 8])).unwrap();
     assert!(ramp.reads().line_progress && !ramp.reads().feature());

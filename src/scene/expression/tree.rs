@@ -258,15 +258,19 @@ impl Expr {
             },
             Op::Coalesce => return Ok(first(values(), |it| *it != Value::Null)?.unwrap_or(NULL)),
             Op::FirstImage => {
-                let is_at_hand = |value: &Value| match value {
-                    Value::Image(name) => input.has_image.is_some_and(|has| has(name)),
-                    other => *other != Value::Null,
-                };
-                // If none is, the one that was wanted most is the one to report as missing.
-                return Ok(match first(values(), is_at_hand)? {
-                    Some(found) => found,
-                    None => first(values(), |value| *value != Value::Null)?.unwrap_or(NULL),
-                });
+                // If none is at hand, the one that was wanted most is the one to report as missing.
+                let mut missing = None;
+                for value in values() {
+                    let value = value?;
+                    match &*value {
+                        Value::Null => {}
+                        Value::Image(name) if !input.has_image.is_some_and(|has| has(name)) => {
+                            missing.get_or_insert(value);
+                        }
+                        _ => return Ok(value),
+                    }
+                }
+                return Ok(missing.unwrap_or(NULL));
             }
             Op::Recover => return values().find(Result::is_ok).unwrap_or(Ok(NULL)),
             Op::Assert(wanted) => {
