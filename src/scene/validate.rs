@@ -1,8 +1,9 @@
 //! The rules that a scene must keep, however it was made.
 
 use super::{
-    Blend, Building, Conventions, Height, Hillshade, Length, Material, Property, Renderer,
-    RouteStyle, Scene, SceneError, Shape, Source, SourceKind, Stroke, Terrain, Uniforms, Width,
+    Blend, Building, Conventions, Encoding, Height, Hillshade, Length, Material, Property,
+    Renderer, RouteStyle, Scene, SceneError, Shape, Source, SourceKind, Stroke, Terrain, Uniforms,
+    Width,
 };
 use crate::geo::{Camera, TileId};
 
@@ -59,6 +60,10 @@ impl Rules {
             "encoding",
             "elevation needs an `encoding`, and no other kind of source has one",
         )?;
+        if let Some(Encoding::Custom { factors, base_shift }) = source.encoding {
+            let is_finite = factors.into_iter().chain([base_shift]).all(f64::is_finite);
+            self.require(is_finite, "encoding", "an encoding's numbers must be finite")?;
+        }
         let is_box =
             |[west, south, east, north]: [f64; 4]| south <= north && (west + east).is_finite();
         self.require(

@@ -98,6 +98,7 @@ fn mistakes_are_shown_on_their_line() {
             "no source `heigth`; the scene has `height`, `streets`",
         ),
         ("encoding = \"terrarium\"", "", 16, "needs `encoding"),
+        ("\"terrarium\"", "{ custom = { factors = [nan, 1, 1], base_shift = 0 } }", 13, "finite"),
         ("altitude_scale = 1.5", "altitude_scale = nan", 17, "from 0 to 3"),
         ("pitch = 70", "pitch = 90", 4, "from 0 to 85"),
         ("45.925]", "145.925]", 2, "latitude"),
