@@ -137,4 +137,5 @@ fn a_wrong_override_is_blamed_rather_than_the_file() {
         let error = read(SCENE, &[wrong]).unwrap_err().to_string();
         assert!(error.starts_with(wrong), "{error}");
     }
+    assert!(read(SCENE, &[&format!("{}=1", "a".repeat(70_000))]).is_err());
 }

@@ -74,7 +74,7 @@ impl Override {
 impl std::fmt::Debug for Override {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let shown = crate::scene::secrets::masked("", &format!("{}={}", self.key, self.value));
-        write!(f, "{shown:.*}", self.key.len() + 61)
+        write!(f, "{shown:.*}", self.key.len().min(200) + 61)
     }
 }
 
