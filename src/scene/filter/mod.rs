@@ -76,10 +76,20 @@ impl Filter {
         &self.terms
     }
 
-    /// A value as Hairpin's filter language spells it.
+    /// A value as Hairpin's filter language spells it, but with control characters escaped.
     pub(crate) fn spell(value: &Value) -> String {
+        // `{:?}` would also escape accents and vowel signs, in a way that filters do not read.
+        let escaped = |c: char| {
+            if c.is_control() || "\"\\".contains(c) {
+                c.escape_debug().to_string()
+            } else {
+                c.into()
+            }
+        };
         match value {
-            Value::String(text) if !parse::is_bare_string(text) => format!("{text:?}"),
+            Value::String(text) if !parse::is_bare_string(text) => {
+                format!("\"{}\"", text.chars().map(escaped).collect::<String>())
+            }
             _ => value.to_string(),
         }
     }

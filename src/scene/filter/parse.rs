@@ -188,6 +188,15 @@ mod tests {
     }
 
     #[test]
+    fn a_spelt_value_reads_back() {
+        for value in ["5", "a \"b\" \\ c's", "नई दिल्ली", "a\u{a0}b"].map(Value::from)
+        {
+            let filter = format!("name == {}", crate::scene::Filter::spell(&value));
+            assert_eq!(parse(&filter), Ok(Expr::get("name").among([value])));
+        }
+    }
+
+    #[test]
     fn mistakes_are_named_with_their_place() {
         for (filter, offset, message) in [
             ("class = road", 6, "in the filter, not `=`"),
