@@ -73,7 +73,7 @@ impl SceneError {
 
     /// A mistake at a byte of a file's text.
     pub(crate) fn in_file(path: &Path, text: &str, offset: usize, message: &str) -> Self {
-        let before = text.get(..offset).unwrap_or(text);
+        let before = &text[..text.floor_char_boundary(offset)];
         let line_start = before.rfind('\n').map_or(0, |newline| newline + 1);
         let column = before[line_start..].chars().count();
         let line = text[line_start..].split(['\r', '\n']).next().unwrap_or_default();

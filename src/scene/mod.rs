@@ -1,7 +1,7 @@
 //! The scene: which data to read and how to draw it.
 //!
-//! There is one model. [`Scene::load`] fills it from a TOML file or a MapLibre style, and the builder methods fill it
-//! from Rust. Both are checked by [`Scene::validate`].
+//! There is one model. [`Scene::load`] fills it from a TOML file or a MapLibre style, and the
+//! builder methods fill it from Rust. Both are checked by [`Scene::validate`].
 
 mod address;
 mod area;

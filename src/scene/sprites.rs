@@ -91,8 +91,8 @@ impl Sprites {
     /// Packs images.
     pub fn new(mut images: Vec<SpriteImage>) -> Result<Self, SceneError> {
         images.sort_by_key(|image| std::cmp::Reverse(image.texture.size_px()[1]));
-        let sides = (6..=Texture::MAX_SIZE_PX.ilog2()).map(|log| 1 << log);
-        let packed = sides.into_iter().find_map(|side| Some((side, pack(&images, side)?)));
+        let mut sides = (6..=Texture::MAX_SIZE_PX.ilog2()).map(|log| 1 << log);
+        let packed = sides.find_map(|side| Some((side, pack(&images, side)?)));
         let (width, corners) = packed.ok_or_else(|| {
             SceneError::value("sprite", "the sprites do not fit in an atlas of 4096 px a side")
         })?;
@@ -101,7 +101,7 @@ impl Sprites {
         let Some(height) = bottoms.max() else { return Ok(Self(None)) };
 
         let (mut pixels, mut places) = (vec![[0; 4]; (width * height) as usize], BTreeMap::new());
-        for (image, &[left, top]) in images.iter().zip(&corners) {
+        for (image, &[left, top]) in placed() {
             let [columns, rows] = image.texture.size_px();
             for (y, row) in (top + 1..).zip(image.texture.pixels().chunks(columns as usize)) {
                 pixels[(y * width + left + 1) as usize..][..row.len()].copy_from_slice(row);

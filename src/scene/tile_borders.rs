@@ -11,7 +11,7 @@ const RED: Color = Color::hex(0xe0002a);
 impl Scene {
     /// The ordinary renderers that `tile_borders` stands for.
     pub(crate) fn border_renderers(&self) -> impl Iterator<Item = Renderer> {
-        let is_tiled = |source: &Source| source.kind == SourceKind::Vector && !source.is_geojson();
+        let is_tiled = |source: &Source| source.kind == SourceKind::Vector;
         let drawn = self.renderers.iter().filter(|it| it.visible && it.shape != Shape::Background);
         let read = drawn.map(|renderer| &renderer.source).filter(|_| self.tile_borders);
         let tiled = read.filter(move |name| self.sources.get(*name).is_some_and(is_tiled));

@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value as Json};
 
 use super::SceneFile;
-use crate::scene::{Address, Document, Fetch, SceneError, text_of};
+use crate::scene::{Address, Fetch, SceneError};
 
 pub(crate) struct Parts<'a> {
     pub(crate) address: &'a Address,
@@ -39,12 +39,7 @@ impl SceneFile {
             let base = keys.get("base").and_then(toml::Value::as_str).map(String::from);
             let (text, address) = match &base {
                 _ if bases.contains_key(&base) => continue,
-                Some(base) => {
-                    let address = self.address.join(base);
-                    let address = address.map_err(|error| SceneError::value("base", error))?;
-                    let bytes = self.fetch.read(&address, Document::Style)?;
-                    (text_of(&address.to_string(), &bytes)?, address)
-                }
+                Some(base) => self.base(base).map(|file| (file.text, file.address))?,
                 None if self.is_style() => (self.text.clone(), self.address.clone()),
                 None => continue,
             };

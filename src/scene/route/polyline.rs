@@ -29,10 +29,9 @@ pub(super) fn read(text: &str, precision: u8) -> Result<Track, RouteError> {
             return Err(TrackError::TooManyPoints.into());
         }
     }
-    let (pairs, []) = values.as_chunks() else { return Err(broken("it ends within a point")) };
-    if shift > 0 {
+    let ((pairs, []), 0) = (values.as_chunks(), shift) else {
         return Err(broken("it ends within a point"));
-    }
+    };
     let degrees = |value: i64| value as f64 / 10f64.powi(precision.into());
     Track::new(pairs.iter().map(|&[lat, lon]| LonLat::new(degrees(lon), degrees(lat)))).map_err(
         |error| match error {

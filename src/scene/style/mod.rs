@@ -118,7 +118,7 @@ fn camera(root: &Node<'_>) -> Read<PartialCamera> {
     let camera = Camera {
         center: LonLat::new(lon, lat),
         zoom: number("zoom")?.clamp(0.0, Camera::MAX_ZOOM),
-        pitch: number("pitch")?.clamp(0.0, 85.0),
+        pitch: number("pitch")?.clamp(0.0, Camera::MAX_PITCH),
         bearing: number("bearing")?,
     };
     camera.validate().map_err(|error| {

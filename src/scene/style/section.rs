@@ -159,7 +159,7 @@ impl<'a> Section<'a> {
         default: &str,
     ) -> Read<T> {
         let word = self.fixed(name, String::from(default))?;
-        serde_json::from_value(word.into()).map_err(|error| self.node.key(name).mistake(error))
+        serde_json::from_value(word.into()).map_err(|error| self.mistake(name, error))
     }
 
     /// Returns the properties that nothing has asked for. One that is nearly a known one is a
@@ -180,9 +180,10 @@ impl<'a> Section<'a> {
     /// Fails at a property that belongs in the layer's other section, which has this name.
     pub(super) fn refuse_those_of(&self, other: &Self, name: &str) -> Read<()> {
         let is_astray = |key: &&str| other.asked_for.contains(key) && !self.asked_for.contains(key);
-        self.node.keys()?.find(is_astray).map_or(Ok(()), |key| {
-            Err(self.node.key(key).mistake(format!("`{key}` belongs in `{name}`")))
-        })
+        self.node
+            .keys()?
+            .find(is_astray)
+            .map_or(Ok(()), |key| Err(self.mistake(key, format!("`{key}` belongs in `{name}`"))))
     }
 
     fn read<T: PropertyValue>(
@@ -204,10 +205,7 @@ impl<'a> Section<'a> {
         property: Property<T>,
     ) -> Read<Property<T>> {
         if property.reads().feature() {
-            return Err(self
-                .node
-                .key(name)
-                .mistake(format!("`{name}` cannot depend on a feature")));
+            return Err(self.mistake(name, format!("`{name}` cannot depend on a feature")));
         }
         Ok(property)
     }
