@@ -5,7 +5,7 @@ use std::path::Path;
 
 use glam::IVec2;
 use hairpin::geo::Bounds;
-use hairpin::scene::{Archive, Value};
+use hairpin::scene::{Archive, Encoding, Value};
 use hairpin::source::mvt::{self, GeometryKind};
 use hairpin::source::mvt_writer::LayerWriter;
 use hairpin::source::protobuf::{put_bytes, put_integer};
@@ -186,6 +186,32 @@ fn written_archives_list_their_layers_within_their_own_levels_and_hold_no_empty_
             [0, 1].map(|it| source.fetch_blocking(tiles[it]).unwrap()),
             [None, Some(vec![7])]
         );
+    }
+}
+
+#[test]
+fn a_pmtiles_archive_of_nothing_has_one_blank_tile_so_that_its_root_has_an_entry() {
+    for is_vector in [true, false] {
+        let description = Description {
+            is_vector,
+            levels: [10, 14],
+            bounds: HOME.bounds(),
+            center: (LonLat::from_world(HOME.bounds().min), 10),
+            metadata: Default::default(),
+        };
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("a.pmtiles");
+        write_archive(Archive::PmTiles, &path, &description, std::iter::empty()).unwrap();
+        let source = open(&path);
+        assert_eq!(source.fetch_blocking(HOME).unwrap(), None);
+        let blank = source.fetch_blocking(TileId::new(14, 0, 0)).unwrap().unwrap();
+        let (mut decode, stated) = (DecodeStage::default(), source.info.compression);
+        if is_vector {
+            assert!(decode.vector(&blank, stated, LayerChoice::All).unwrap().layers.is_empty());
+        } else {
+            assert_eq!(decode.raster(&blank, stated).unwrap().unwrap().texels, [[0; 4]; 5]);
+            assert!(decode.elevation(&blank, stated, Encoding::Terrarium).unwrap().is_none());
+        }
     }
 }
 

@@ -5,8 +5,11 @@ use std::io::{self, BufWriter, Seek, Write};
 use std::path::Path;
 
 use foldhash::HashMap;
+use image::codecs::png::PngEncoder;
+use image::{ExtendedColorType, ImageEncoder};
 
 use super::{Description, Format, Tile, gzip};
+use crate::geo::TileId;
 use crate::source::pmtiles::format::{Entry, HEADER_BYTES, MAGIC, START_BYTES, id_of};
 use crate::source::protobuf::put_varint;
 
@@ -78,6 +81,9 @@ pub(super) fn write(
     let (mut file, mut index) = (BufWriter::new(File::create_new(path)?), Index::default());
     file.write_all(&[0; START_BYTES as usize])?;
     tiles.try_for_each(|tile| index.add(tile?, &mut file))?;
+    if index.entries.is_empty() {
+        index.add(blank_tile(description)?, &mut file)?;
+    }
     let metadata = gzip(&serde_json::to_vec(&description.metadata)?);
     let (root, leaves) = index.directories();
     file.write_all(&metadata)?;
@@ -105,6 +111,17 @@ pub(super) fn write(
     file.rewind()?;
     file.write_all(&[header, root].concat())?;
     file.flush()
+}
+
+/// The format forbids a directory of no entries. So an archive of nothing gets a tile that shows
+/// nothing, in the world's far corner, where no reader is likely to ask for it.
+fn blank_tile(description: &Description) -> io::Result<Tile> {
+    let (tile, mut png) = (TileId::new(description.levels[1], 0, 0), Vec::new());
+    if description.is_vector {
+        return Ok((tile, gzip(&[])));
+    }
+    let written = PngEncoder::new(&mut png).write_image(&[0; 16], 2, 2, ExtendedColorType::Rgba8);
+    written.map(|()| (tile, png)).map_err(io::Error::other)
 }
 
 /// The inverse of the reader's `parse_directory`, gzipped.
