@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::io;
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use bytes::Bytes;
 use skrifa::raw::model::attribute::{Style, Width};
@@ -15,6 +15,7 @@ use super::face::Face;
 use super::file::{FontFile, damaged};
 use super::name::Name;
 use crate::scene::{FontFace, FontSource, font_files};
+use crate::source::locked;
 
 const BUILT_IN: [&[u8]; 3] = [notosans::REGULAR_TTF, notosans::BOLD_TTF, notosans::ITALIC_TTF];
 const WEIGHT_AXIS: Tag = Tag::new(b"wght");
@@ -87,8 +88,7 @@ impl Member {
             let at_weight = self.font.instance_builder().variations([(WEIGHT_AXIS, weight.into())]);
             Arc::new(Face::new(at_weight.build(), self.origin.clone(), self.ranges.clone()))
         };
-        let mut faces = self.faces.lock().unwrap_or_else(PoisonError::into_inner);
-        faces.entry(weight).or_insert_with(new).clone()
+        locked(&self.faces).entry(weight).or_insert_with(new).clone()
     }
 
     fn nearest_weight(&self, wanted: &Name) -> u16 {

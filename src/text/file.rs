@@ -7,13 +7,15 @@ use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError, Weak};
+use std::sync::{Arc, Mutex, Weak};
 use std::time::SystemTime;
 
 use bytes::Bytes;
 use skrifa::font::{Blob, TableFunction};
 use skrifa::raw::{FontData, FontRead, TTCHeader, TableDirectory};
 use skrifa::{Font, Tag};
+
+use crate::source::locked;
 
 const MAX_FILE_BYTES: u64 = 256 << 20;
 /// Room for a directory of 255 tables, or for the header of a collection of 1,000 fonts.
@@ -53,7 +55,7 @@ impl FontFile {
             let limit = MAX_FILE_BYTES >> 20;
             return Err(io::Error::other(format!("it is larger than {limit} MiB")));
         }
-        let mut in_use = IN_USE.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut in_use = locked(&IN_USE);
         let known = in_use.entry((path.clone(), length, metadata.modified().ok())).or_default();
         let file = known
             .upgrade()
@@ -111,7 +113,7 @@ impl FontFile {
     fn table(&self, span: Span) -> Option<Bytes> {
         let Place::Disk(path, tables) = &self.place else { return self.read(span).ok() };
         // Held while reading, so that a second worker waits for the table and does not read it too.
-        let mut tables = tables.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut tables = locked(tables);
         if let Some(known) = tables.get(&span) {
             return known.clone();
         }

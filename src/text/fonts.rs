@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::fmt;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use icu_properties::props::Script;
 use icu_properties::{CodePointMapData, PropertyNamesShort};
@@ -13,6 +13,7 @@ use super::cache::Cache;
 use super::catalog::{self, Member};
 use super::face::Face;
 use crate::scene::FontSources;
+use crate::source::locked;
 
 /// Room for 1,400 Latin glyphs or 800 Chinese ones, in each of the cache's two generations.
 const IMAGE_BYTES: usize = 2 << 20;
@@ -63,21 +64,21 @@ impl Fonts {
 
     /// A glyph's distance field, unless it is blank.
     pub(super) fn image(&self, face: &Face, glyph: u32) -> Option<Arc<GlyphImage>> {
-        let images = || self.images.lock().unwrap_or_else(PoisonError::into_inner);
         let id = face.image_id(glyph);
-        if let Some(known) = images().get(&id) {
+        if let Some(known) = locked(&self.images).get(&id) {
             return known;
         }
         // Two workers may draw the same glyph at once, which is better than all waiting for each.
         let image = face.draw(glyph).map(Arc::new);
-        images().insert(id, image.clone(), image.as_ref().map_or(0, |it| it.distances.len()));
+        let bytes = image.as_ref().map_or(0, |it| it.distances.len());
+        locked(&self.images).insert(id, image.clone(), bytes);
         image
     }
 
     /// Warns that no font has a character, once for each script.
     pub(super) fn report_lack(&self, character: char) {
         let script = CodePointMapData::<Script>::new().get(character);
-        if self.lacking.lock().unwrap_or_else(PoisonError::into_inner).insert(script) {
+        if locked(&self.lacking).insert(script) {
             let (code, script) = (u32::from(character), PropertyNamesShort::new().get(script));
             tracing::warn!(
                 "no font has `{character}` (U+{code:04X}, script {}), so labels leave it out",

@@ -7,7 +7,7 @@ use super::features::{Features, smoothed};
 use super::noise::{chance, ragged, ramp};
 use super::relief::{PEAKS, Relief, STEP_M};
 use super::valley::{self, HEAD_NORTH_M, LAKE_NORTH_M, PASS_NORTH_M};
-use crate::geo::{Isolines, Rect, signed_area};
+use crate::geo::{Isolines, Rect, passes_east_of, signed_area};
 use crate::source::mvt::GeometryKind::{Lines, Points, Rings};
 
 const SAMPLES: usize = 513;
@@ -79,10 +79,7 @@ fn polygons(rings: Vec<Vec<Vec2>>) -> Vec<Vec<Vec<Vec2>>> {
         outers.into_iter().map(|(_, ring)| (Rect::around(&ring), vec![ring])).collect();
     for (_, hole) in holes {
         let (bounds, point) = (Rect::around(&hole), hole[0]);
-        let passes_east = |ends: &&[Vec2]| {
-            let (a, b) = (ends[0] - point, ends[1] - point);
-            (a.y > 0.0) != (b.y > 0.0) && (a.perp_dot(b) > 0.0) == (b.y > 0.0)
-        };
+        let passes_east = |ends: &&[Vec2]| passes_east_of([ends[0], ends[1]], point);
         let around = |(outer, rings): &&mut (Rect, Vec<Vec<Vec2>>)| {
             outer.contains(bounds) && rings[0].windows(2).filter(passes_east).count() % 2 == 1
         };
