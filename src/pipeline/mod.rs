@@ -152,7 +152,7 @@ impl Pipeline {
         self.events.try_recv().ok()
     }
 
-    /// Whether there is one.
+    /// Whether an event waits to be taken.
     pub fn has_events(&self) -> bool {
         !self.events.is_empty()
     }

@@ -152,7 +152,8 @@ impl Scheduler {
             return Ok((supply.fetch(key.tile, priority).await?, room));
         }
         // If all took turns, tiles in the disk cache would wait behind those on a link that hangs.
-        // So they do only when the source is far ahead of the workers, and are then read twice.
+        // So those of a cached source do only when it is far ahead of the workers, and are then
+        // read twice.
         if supply.source.is_cached() {
             let stored = supply.stored(key.tile, priority).await?;
             let bytes = stored.as_ref().map_or(0, |(_, bytes)| supply.complete_bytes(bytes.len()));

@@ -95,7 +95,7 @@ impl TileSource {
         }
     }
 
-    /// Whether it has some tiles at hand, in the disk cache, however long others take.
+    /// Whether its tiles go through a disk cache, so that some are at hand however long others take.
     pub fn is_cached(&self) -> bool {
         self.is_remote()
             && !matches!(self.store, Store::Provided(_))

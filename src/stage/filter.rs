@@ -116,7 +116,8 @@ impl FilterStage {
         self.features.clone()
     }
 
-    /// The tile's table says at which of them each one shows.
+    /// The features that pass at some whole zoom that the tile is for. The tile's table says at
+    /// which of those each one shows.
     fn passing_at_any_zoom(
         &mut self,
         filter: &Filter,

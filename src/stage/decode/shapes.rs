@@ -40,7 +40,7 @@ impl Shapes {
         self.pen = [0, 0];
     }
 
-    /// It also is before the line could leave the range of an `i32`.
+    /// Whether the batch is large enough, or its line could soon leave the range of an `i32`.
     pub(super) fn is_full(&self) -> bool {
         self.steps.len() >= BATCH_BYTES || self.pen.iter().any(|at| at.abs() > 64 * MAX_COORDINATE)
     }
