@@ -60,8 +60,9 @@ impl Draft {
         scene.fonts.given.extend(self.fonts.clone());
         let mut outcome = Ok(());
         self.edits.retain(|_, edit| {
-            let edited =
-                edit(&mut scene).and_then(|()| scene.themes.values_mut().try_for_each(edit));
+            // Themes of different styles have different layers, so one that has it is enough.
+            let own = edit(&mut scene);
+            let edited = scene.themes.values_mut().map(edit).fold(own, Result::or);
             edited.map_err(|error| outcome = Err(error)).is_ok()
         });
         outcome.map(|()| scene)

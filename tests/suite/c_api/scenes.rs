@@ -117,6 +117,16 @@ fn properties_change_in_place_and_a_wrong_one_is_taken_back() {
 }
 
 #[test]
+fn a_renderer_that_only_one_theme_has_can_be_changed() {
+    let themes = "source.own.url = 'demo://streets'\nthemes.night.renderer.land.name = 'dark'";
+    let mut scene = scene_of(&format!("{themes}\n{RED_AREAS}"));
+    for name in [c"land", c"dark"] {
+        ok(hairpin_scene_set_visible(Some(&mut scene), name.into(), false));
+        ok(hairpin_scene_build(Some(&mut scene)));
+    }
+}
+
+#[test]
 fn headers_reach_their_server_and_an_outage_is_told() {
     let server = Server::new(|_| Response::ok(filled_tile("red")));
     let (root, url) = (c(server.url("")), c(server.url("{z}/{x}/{y}")));
