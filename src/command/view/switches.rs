@@ -28,7 +28,7 @@ impl Switches {
     pub fn flip(&mut self, engine: &mut Engine, key: char) -> Result<(), Error> {
         let Some(index) = KEYS.iter().position(|&known| known == key) else { return Ok(()) };
         self.now[index] ^= true;
-        engine.edit_scene(|scene| self.apply(scene))
+        engine.edit_scene(|scene| self.apply(index, scene))
     }
 
     /// Shows a scene that has been saved anew. A switch stays as it is unless the file changed it.
@@ -37,18 +37,23 @@ impl Switches {
         for index in (0..KEYS.len()).filter(|&index| new.saved[index] == self.saved[index]) {
             new.now[index] = self.now[index];
         }
-        new.apply(&mut scene);
-        scene.themes.values_mut().for_each(|theme| new.apply(theme));
+        for index in (0..KEYS.len()).filter(|&index| new.now[index] != new.saved[index]) {
+            new.apply(index, &mut scene);
+            scene.themes.values_mut().for_each(|theme| new.apply(index, theme));
+        }
         engine.set_scene(scene).map(|()| *self = new)
     }
 
-    fn apply(&self, scene: &mut Scene) {
-        let [is_raised, hillshade, slopes, contours, borders] = self.now;
-        scene.tile_borders = borders;
-        if let Some(terrain) = &mut scene.terrain {
-            terrain.altitude_scale = if is_raised { self.altitude_scale } else { 0.0 };
-            (terrain.hillshade, terrain.slopes, terrain.elevation_lines) =
-                (hillshade, slopes, contours);
+    /// Sets one switch and no other, since themes may differ in the rest.
+    fn apply(&self, index: usize, scene: &mut Scene) {
+        let is_on = self.now[index];
+        match (KEYS[index], &mut scene.terrain) {
+            ('t', Some(it)) => it.altitude_scale = if is_on { self.altitude_scale } else { 0.0 },
+            ('h', Some(it)) => it.hillshade = is_on,
+            ('s', Some(it)) => it.slopes = is_on,
+            ('c', Some(it)) => it.elevation_lines = is_on,
+            ('b', _) => scene.tile_borders = is_on,
+            _ => {}
         }
     }
 }
