@@ -12,18 +12,14 @@ pub fn own_cpu_ms() -> f64 {
     time.tv_sec as f64 * 1e3 + time.tv_nsec as f64 / 1e6
 }
 
-/// The CPU time of the engine's worker and I/O threads, whose names start with `hairpin-`.
+/// The CPU time of the engine's worker and I/O threads.
 pub fn tile_cpu_ms() -> Result<f64> {
     let mut nanoseconds = 0.0;
     for thread in fs::read_dir("/proc/self/task")? {
         let thread = thread?.path();
-        let is_main = thread.ends_with(std::process::id().to_string());
         // A thread of the driver may end between the listing and the reading.
         let name = fs::read_to_string(thread.join("comm")).unwrap_or_default();
-        if !is_main
-            && ["hairpin-work\n", "hairpin-io\n", "hairpin-read\n", "hairpin-net\n"]
-                .contains(&&*name)
-        {
+        if ["hairpin-work\n", "hairpin-io\n", "hairpin-read\n", "hairpin-net\n"].contains(&&*name) {
             nanoseconds += first_number(&fs::read_to_string(thread.join("schedstat"))?)?;
         }
     }

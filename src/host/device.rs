@@ -72,6 +72,7 @@ impl Instance {
         debug_utils::Instance::new(&self.entry, &self.raw)
     }
 
+    /// Whether to turn on `extendedDynamicState`, so that draws within their tile skip its mask.
     /// A GPU tests masks for free, but a software driver spends a tenth of a frame on them.
     fn should_skip_masks(&self, device: vk::PhysicalDevice) -> Result<bool, GpuError> {
         // SAFETY: the device is one of this instance's.

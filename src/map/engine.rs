@@ -105,8 +105,8 @@ impl Engine {
     }
 
     /// Does a frame's work on tiles without drawing, and returns whether the view has them all,
-    /// and the markers their words.
-    /// Called before [`Engine::attach`], it lets tiles load while Vulkan starts.
+    /// and the markers their words. Called before [`Engine::attach`], it lets tiles load while
+    /// Vulkan starts.
     pub fn update(&mut self, id: ViewId) -> Result<bool, Error> {
         self.receive()?;
         self.steer(id, self.time())?;

@@ -28,8 +28,8 @@ impl Engine {
     }
 
     /// Destroys all that the engine has made on its device, which must be lost or have finished
-    /// its frames. Scenes, views, markers and the route stay. After [`Engine::attach`], tiles load again, and
-    /// frames may count from 1.
+    /// its frames. Scenes, views, markers and the route stay. After [`Engine::attach`], tiles load
+    /// again, and frames may count from 1.
     pub fn detach(&mut self) {
         self.views.values_mut().for_each(View::drop_images);
         self.cache.forget_uploads();

@@ -82,37 +82,28 @@ impl Inspection {
     /// Reads a vector tile, a `.pmtiles` or `.mbtiles` archive, a `{z}/{x}/{y}` template, or
     /// TileJSON on a server.
     pub fn of(path: &str) -> Result<Self, Error> {
-        let (mut inspection, mut decoder) = (Self::default(), DecodeStage::default());
         let address = Address::from(path);
         if address.archive().is_some() || is_template(&address) || address.is_remote() {
             return Ok(Self::of_source(&TileSource::open_url(path)?)?);
-        } else {
-            let bytes = read_file(path.as_ref(), MAX_TILE_BYTES)
-                .map_err(|error| SourceError::new(path, error))?;
-            (inspection.add_tile(&bytes, None, &mut decoder)).map_err(|error| {
-                SourceError::new(path, format!("not a readable tile or archive: {error}"))
-            })?;
         }
+        let bytes = read_file(path.as_ref(), MAX_TILE_BYTES)
+            .map_err(|error| SourceError::new(path, error))?;
+        let mut inspection = Self::default();
+        inspection.add_tile(&bytes, None, &mut DecodeStage::default()).map_err(|error| {
+            SourceError::new(path, format!("not a readable tile or archive: {error}"))
+        })?;
         Ok(inspection)
     }
 
     pub(super) fn of_source(source: &TileSource) -> Result<Self, SourceError> {
-        let mut inspection = Self::default();
-        inspection.add_source(source, &mut DecodeStage::default()).map(|()| inspection)
-    }
-
-    fn add_source(
-        &mut self,
-        source: &TileSource,
-        decoder: &mut DecodeStage,
-    ) -> Result<(), SourceError> {
+        let (mut inspection, mut decoder) = (Self::default(), DecodeStage::default());
         let info = &source.info;
         let holds_images = info.content == Some(Content::Images);
         let bounds = info.bounds.map(|bounds| bounds.to_degrees());
-        self.source =
+        inspection.source =
             Some(SourceSummary { holds_images, zooms: [info.min_zoom, info.max_zoom], bounds });
         if holds_images {
-            return Ok(());
+            return Ok(inspection);
         }
         let mut candidates = Vec::new();
         for z in info.min_zoom..=info.max_zoom {
@@ -125,17 +116,18 @@ impl Inspection {
                 match stored {
                     Ok(bytes) => found.extend(bytes.map(|bytes| (tile, bytes))),
                     Err(error) if error.retry_after.is_some() => return Err(error),
-                    Err(_) => self.damaged_tiles += 1,
+                    Err(_) => inspection.damaged_tiles += 1,
                 }
             }
             found.sort_by_key(|(_, bytes)| std::cmp::Reverse(bytes.len()));
             for (tile, bytes) in found.into_iter().take(TILES_PER_LEVEL) {
-                self.damaged_tiles +=
-                    usize::from(self.add_tile(&bytes, info.compression, decoder).is_err());
+                inspection.damaged_tiles += usize::from(
+                    inspection.add_tile(&bytes, info.compression, &mut decoder).is_err(),
+                );
                 candidates.extend(tile.children());
             }
         }
-        Ok(())
+        Ok(inspection)
     }
 
     fn add_tile(

@@ -1,4 +1,4 @@
-//! Reads scenes in the default way, which `scene` cannot name because it lies in `source`.
+//! The constructors that need the default network or the demo, which `scene` may not depend on.
 
 use std::sync::Arc;
 
