@@ -120,6 +120,10 @@ impl Morphs {
         wanted: &Shape,
         mut keep: impl FnMut(&Ground) -> bool,
     ) -> Morph {
+        // The first copy of the world decides. Two that want different shapes would never settle.
+        if let Some(morph) = self.quarters.get(&quarter) {
+            return morph.clone();
+        }
         let coarser = quarter.ancestry().take(3);
         let previous =
             coarser.chain(quarter.children()).find_map(|tile| before.quarters.get(&tile));
@@ -148,5 +152,23 @@ impl Morphs {
             .into_iter()
             .chain(finest.ancestry())
             .find_map(|tile| Some((tile, self.quarters.get(&tile)?)))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn copies_of_the_world_that_want_different_shapes_settle() {
+        let mut before = Morphs::default();
+        for _ in 0..2 * MORPH_FRAMES {
+            let mut morphs = Morphs::default();
+            for wanted in [Shape::Sea, Shape::Awaited] {
+                morphs.advance(&before, TileId::new(2, 1, 1), &wanted, |_| true);
+            }
+            before = morphs;
+        }
+        assert!(before.is_settled());
     }
 }
