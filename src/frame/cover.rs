@@ -6,7 +6,7 @@ use std::collections::BinaryHeap;
 
 use glam::DVec2;
 
-use crate::geo::{Cell, Projection, TileId};
+use crate::geo::{Cell, Projection, Rect, TILE_EXTENT, TileId};
 
 /// Without fog the map ends at this depth, where flat ground is within a few pixels of the horizon.
 pub(super) const FAR: f64 = 100.0;
@@ -77,6 +77,13 @@ pub(super) fn ground_distances(projection: &Projection, cell: Cell) -> [f64; 2] 
     let half = cell.tile.size() / 2.0;
     let offset = (cell.origin() + half - projection.eye().truncate()).abs();
     [(offset - half).max(DVec2::ZERO).length(), (offset + half).length()]
+}
+
+/// The box that a region takes in the coordinates of a tile that holds it.
+pub(super) fn region_in(region: TileId, tile: TileId) -> Rect {
+    let (corner, size) = region.within(tile);
+    let [min, max] = [corner, corner + size].map(|share| share.as_vec2() * TILE_EXTENT);
+    Rect { min, max }
 }
 
 /// Orders loading: by depth and, where that is level, from the middle of the view outwards.

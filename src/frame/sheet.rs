@@ -3,13 +3,14 @@
 //! Each pixel is masked for one vector tile of a source, so tiles never overlap, whatever their buffers
 //! hold and whichever of them stand in for others.
 
+use super::cover::region_in;
 use super::look::{Look, Painted};
 use super::meshes::{self, Lens, Placed};
 use super::pictures;
 use super::plan::Op;
 use super::program::Pass;
 use super::tiles::Piece;
-use crate::geo::{Cell, Rect, TILE_EXTENT};
+use crate::geo::{Cell, Rect};
 use crate::pipeline::SourceId;
 use crate::shaders::Placement;
 
@@ -73,12 +74,10 @@ fn uncontested(pieces: &[(i32, Piece<'_>)], index: usize, lens: Lens<'_>) -> Rec
     let overlaps = |(other_wrap, other): &&(i32, Piece<'_>)| {
         *other_wrap == wrap && other.region.ancestor(region.z) == region.ancestor(other.region.z)
     };
-    let (corner, size) = region.within(tile);
-    let [min, max] = [corner, corner + size].map(|share| share.as_vec2() * TILE_EXTENT);
     match lens {
         _ if pieces.iter().filter(overlaps).count() > 1 => Rect::EMPTY,
         Lens::Drape(patch) if patch == region => Rect::TILE.grown(f32::INFINITY),
-        _ => Rect { min, max },
+        _ => region_in(region, tile),
     }
 }
 

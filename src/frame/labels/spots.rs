@@ -7,7 +7,8 @@ use glam::Vec2;
 use super::ink::Inks;
 use super::sight::{Seen, Sight};
 use super::stops::OfferStops;
-use crate::geo::{Cell, Rect, TILE_EXTENT, TileId};
+use crate::frame::cover::region_in;
+use crate::geo::{Cell, Rect, TileId};
 use crate::stage::{Candidate, Content, Labels, Recipe, Site};
 
 /// The labels that one tile has for one pass.
@@ -55,8 +56,7 @@ impl Offer {
         mut found: impl FnMut(Spot, Seen),
         mut passed: impl FnMut(&Content),
     ) {
-        let (corner, size) = self.region.within(self.cell.tile);
-        let [min, max] = [corner, corner + size].map(|share| share.as_vec2() * TILE_EXTENT);
+        let Rect { min, max } = region_in(self.region, self.cell.tile);
         let window = sight.window(self.cell);
         let mut offer = |spot: Spot| {
             let is_in_region = spot.at.cmpge(min).all() && spot.at.cmplt(max).all();

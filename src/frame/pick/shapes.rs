@@ -5,6 +5,7 @@ use glam::{DVec2, DVec3, Vec2, Vec3Swizzles};
 
 use super::finger::Finger;
 use crate::frame::atmosphere::Fog;
+use crate::frame::cover::region_in;
 use crate::frame::look::Painted;
 use crate::geo::{
     Cell, Rect, TILE_EXTENT, TileId, edges, nearest_point, passes_east_of, world_size_px,
@@ -36,12 +37,11 @@ pub(super) struct Trial<'a> {
 
 impl<'a> Trial<'a> {
     pub(super) fn new(plot: &'a Plot<'a>, finger: &'a Finger<'a>) -> Self {
-        let (corner, size) = plot.region.within(plot.cell.tile);
-        let [min, max] = [corner, corner + size].map(|share| share.as_vec2() * TILE_EXTENT);
+        let region = region_in(plot.region, plot.cell.tile);
         let px = world_size_px(plot.zoom).recip();
         let origin = plot.cell.origin() + plot.painted.shift_px.as_dvec2() * px;
         let unit = plot.cell.tile.size() / f64::from(TILE_EXTENT);
-        Self { plot, finger, region: Rect { min, max }, origin, unit, px }
+        Self { plot, finger, region, origin, unit, px }
     }
 
     /// Whether the finger may cover any of the region's ground.
