@@ -7,7 +7,9 @@ use std::ffi::CStr;
 /// One entry point, compiled.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Entry {
+    /// Its name in the module.
     pub name: Cow<'static, CStr>,
+    /// The module, as SPIR-V. Only those of built-in shaders are borrowed.
     pub words: Cow<'static, [u32]>,
 }
 

@@ -221,7 +221,8 @@ pub(super) fn draw(
     }
 }
 
-/// Appends a draw, or lengthens the last one after `start` if it runs straight on.
+/// Appends a draw, or lengthens the last one after `start` if it runs straight on. Ranges that are
+/// within their mask must come first, because a short draw takes on `is_within` from the next.
 fn push_range(ops: &mut Vec<Op>, start: usize, (at, range): (u32, &Range<u32>), is_within: bool) {
     match ops[start..].last_mut() {
         _ if range.is_empty() => {}

@@ -73,7 +73,7 @@ pub struct Backend {
 }
 
 impl Backend {
-    /// Sets up on the host's device. It can draw the programs that it is then told to keep.
+    /// Sets up on the host's device. It can draw the programs that it is then told to prepare.
     pub fn new(host: HostDevice, limits: GpuLimits, waker: Waker) -> Result<Self, GpuError> {
         let context = Context::new(host, limits.cap_bytes)?;
         let descriptors = Arc::new(Descriptors::new(&context)?);

@@ -6,7 +6,7 @@
 //! | 1 | a texture or a drape, and three samplers: clamping, repeating, and the drapes' |
 //! | 2, 3 | the same, for an elevation tile and the one that it morphs from |
 //!
-//! For meshes, set 3 holds the tile's table of paint instead.
+//! For meshes, set 3 holds the tile's table of paint instead. For a route, set 1 holds its table.
 
 use std::sync::{Arc, Mutex};
 
