@@ -35,6 +35,7 @@ fn a_misspelt_word_gets_the_right_one_and_a_long_line_is_shortened() {
         ("[sky]\nclouds = 1", "`clouds`, expected one of `sky`, "),
         ("[[renderer]]\nclouds = 1", "unknown field `clouds`\n"),
         ("[[renderer]]\nsource = 'a'\ncolor = 'red'", ":3:9: did you mean `material.color`?"),
+        ("[[renderer]]\nkind = 'label'\nsource = 'a'\nicon = 'x'\nfont = 'y'", "need a `text`"),
         ("[renderer]", "[[two brackets]]"),
         ("zoom = '12'", "expected a number"),
         (r#"base = "C:\Users\style.json""#, "'single quotes'"),

@@ -126,6 +126,13 @@ fn overrides_change_and_add_keys() {
 }
 
 #[test]
+fn an_override_may_change_what_its_renderer_goes_by() {
+    let text = "source.a.url = 'demo://streets'\n[[renderer]]\nname = 'lakes'\npreset = 'water'\nsource = 'a'";
+    let scene = read(text, &["renderer.lakes.name=ponds"]).unwrap();
+    assert_eq!(scene.renderers[0].name.as_deref(), Some("ponds"));
+}
+
+#[test]
 fn a_wrong_override_is_blamed_rather_than_the_file() {
     for wrong in [
         "terrain.scale=2",

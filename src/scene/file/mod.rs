@@ -117,7 +117,9 @@ impl SceneFile {
     }
 
     fn themed(&self) -> Result<Themed<'_>, SceneError> {
-        Themed::new(self.document()?).map_err(|(place, message)| self.error_at(place, &message))
+        let root = self.document_with(Override::is_about_themes)?;
+        Themed::new(root, self.document()?.get_ref())
+            .map_err(|(place, message)| self.error_at(place, &message))
     }
 
     /// All the keys of one theme.
@@ -184,9 +186,16 @@ impl SceneFile {
     }
 
     fn document(&self) -> Result<Spanned<DeTable<'_>>, SceneError> {
+        self.document_with(|_| true)
+    }
+
+    fn document_with(
+        &self,
+        is_chosen: impl Fn(&Override) -> bool,
+    ) -> Result<Spanned<DeTable<'_>>, SceneError> {
         let text = if self.is_style() { "" } else { &self.text };
         let mut root = DeTable::parse(text).map_err(|error| self.toml_error(&error))?;
-        self.apply_overrides(root.get_mut(), |_| true).map(|()| root)
+        self.apply_overrides(root.get_mut(), is_chosen).map(|()| root)
     }
 
     fn apply_overrides<'a>(

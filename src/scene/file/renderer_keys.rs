@@ -214,6 +214,8 @@ impl RendererKeys {
             fonts.into_iter().for_each(|fonts| text.fonts = Vec::from(fonts).into());
             side.into_iter().for_each(|side| (text.side, text.sides) = (side.into(), Vec::new()));
             offset.into_iter().for_each(|offset| text.offset = offset.into());
+        } else if fonts.is_some() || side.is_some() || offset.is_some() {
+            return Err(SceneError::value(key, "`font`, `anchor` and `offset` need a `text`"));
         }
         Ok(())
     }

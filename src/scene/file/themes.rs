@@ -25,7 +25,11 @@ pub(super) struct Themed<'a> {
 }
 
 impl<'a> Themed<'a> {
-    pub(super) fn new(mut root: Spanned<DeTable<'a>>) -> Result<Self, Placed> {
+    /// `changed` is the document with all overrides, which may give it the built-in themes.
+    pub(super) fn new(
+        mut root: Spanned<DeTable<'a>>,
+        changed: &DeTable<'_>,
+    ) -> Result<Self, Placed> {
         let keys = root.get_mut();
         let tables = keys.remove("themes").map(table).transpose()?.unwrap_or_default();
         if let Some(name) = tables.keys().nth(MAX_THEMES) {
@@ -42,9 +46,10 @@ impl<'a> Themed<'a> {
                     .into()
             }
         };
-        let renderers = keys.get("renderer").and_then(|list| list.get_ref().as_array());
+        let renderers = changed.get("renderer").and_then(|list| list.get_ref().as_array());
         let has_preset = |renderer: &Spanned<DeValue>| renderer.get_ref().get("preset").is_some();
-        if keys.contains_key("sky") || renderers.is_some_and(|list| list.iter().any(has_preset)) {
+        if changed.contains_key("sky") || renderers.is_some_and(|list| list.iter().any(has_preset))
+        {
             others.extend(BUILT_IN.map(String::from));
         }
         others.insert(BUILT_IN[0].into());
