@@ -90,6 +90,11 @@ impl PartialEq for Sprites {
 impl Sprites {
     /// Packs images.
     pub fn new(mut images: Vec<SpriteImage>) -> Result<Self, SceneError> {
+        let is_sound = |image: &&SpriteImage| image.pixel_ratio > 0.0;
+        if let Some(SpriteImage { name, .. }) = images.iter().find(|image| !is_sound(image)) {
+            let message = format!("the pixel ratio of `{name:.40}` must be above 0");
+            return Err(SceneError::value("sprite", message));
+        }
         images.sort_by_key(|image| std::cmp::Reverse(image.texture.size_px()[1]));
         let mut sides = (6..=Texture::MAX_SIZE_PX.ilog2()).map(|log| 1 << log);
         let packed = sides.find_map(|side| Some((side, pack(&images, side)?)));
