@@ -31,11 +31,12 @@ impl ClipStage {
         for batch in batches {
             let Some(rect) = cut(tile, batch, recipe, z) else { continue };
             let (geometry, mut clipped) = (batch.geometry(tile), Geometry::default());
+            let fills_lines = matches!(recipe.meshes[batch.mesh].shape, MeshShape::Area { .. });
             for &feature in &batch.features {
                 let kind = geometry.kind(feature);
                 let mut push = |part: &[_]| clipped.push_part(part.iter().copied());
                 for part in geometry.parts(feature) {
-                    if kind == GeometryKind::Lines {
+                    if kind == GeometryKind::Lines && !fills_lines {
                         self.clipper.line(part, rect, &mut push);
                     } else if let ring @ [_, ..] = self.clipper.ring(part, rect) {
                         push(ring);
