@@ -166,8 +166,11 @@ impl Rig {
                 Camera { pitch: pitch.insert(glide).at(self.clock), ..follow.camera(car, now) }
             }
             Mode::Overview(fit, found) => {
-                if let Some(track) = track.filter(|track| **track != fit.track) {
-                    *fit = fit.of_track(track);
+                match track {
+                    Some(track) if *track != fit.track => *fit = fit.of_track(track),
+                    // An equal one that shares its points is quick to compare in the next frame.
+                    Some(track) => fit.track.clone_from(track),
+                    None => {}
                 }
                 let camera = fit.camera(viewport, self.framing.last_area(viewport), ground);
                 let is_on_its_way = (self.transition.as_ref().and_then(|it| it.share))
