@@ -89,9 +89,10 @@ pub(super) fn instances(context: &Context, technique: &Technique) -> Range<u32> 
     }
 }
 
-/// Whether a command says if its draws test the mask.
+/// Whether a command says if its draws test the mask. A user's shader may move a vertex anywhere.
 pub(super) fn has_optional_mask(context: &Context, technique: &Technique) -> bool {
     context.host.dynamic_state.is_some()
+        && technique.is_built_in()
         && matches!(technique.mode, Mode::Masked | Mode::MaskedOpaque)
 }
 
