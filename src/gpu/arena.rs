@@ -10,7 +10,7 @@ use ash::vk;
 use gpu_allocator::MemoryLocation;
 use range_alloc::RangeAllocator;
 
-use super::context::lock;
+use crate::source::locked;
 
 use super::{Buffer, Context, GpuError};
 
@@ -43,14 +43,14 @@ impl Span {
 
     /// Fills a part of the span. No frame that reads that part may have been submitted yet.
     pub(super) fn write(&mut self, at: usize, bytes: &[u8]) {
-        let mut block = lock(&self.block);
+        let mut block = locked(&self.block);
         block.buffer.bytes_mut()[self.range.clone()][at..at + bytes.len()].copy_from_slice(bytes);
     }
 }
 
 impl Drop for Span {
     fn drop(&mut self) {
-        lock(&self.block).retired.push((self.context.frame(), self.range.clone()));
+        locked(&self.block).retired.push((self.context.frame(), self.range.clone()));
     }
 }
 
@@ -70,7 +70,7 @@ impl Arena {
         let bytes = bytes.max(1).next_multiple_of(ALIGNMENT);
         loop {
             for shared in &self.blocks {
-                let mut block = lock(shared);
+                let mut block = locked(shared);
                 if let Ok(range) = block.free.allocate_range(bytes) {
                     let buffer = *block.buffer.handle;
                     let (block, context) = (shared.clone(), self.context.clone());
@@ -105,7 +105,7 @@ impl Arena {
     /// Frees the spans that no frame in flight can use, and the blocks that this empties.
     pub(super) fn collect(&mut self, completed: u64) {
         self.blocks.retain(|block| {
-            let Block { free, retired, .. } = &mut *lock(block);
+            let Block { free, retired, .. } = &mut *locked(block);
             let due = retired.extract_if(.., |(last_use, _)| *last_use <= completed);
             due.for_each(|(_, range)| free.free_range(range));
             !free.is_empty()

@@ -3,13 +3,14 @@
 use std::collections::VecDeque;
 use std::ops::Deref;
 use std::sync::atomic::{AtomicU32, AtomicU64, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 use ash::vk;
 use gpu_allocator::AllocationSizes;
 use gpu_allocator::vulkan::{Allocator, AllocatorCreateDesc};
 
 use super::{During, GpuError, HostDevice};
+use crate::source::locked;
 
 /// Small buffers and images share blocks of this size.
 pub(super) const BLOCK_BYTES: u64 = 4 << 20;
@@ -32,11 +33,6 @@ pub struct Context {
     pub(super) lazy_types: u32,
     pub(super) is_software: bool,
     pub(super) host: HostDevice,
-}
-
-/// Nothing guarded here is left half changed by a panic.
-pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Context {
@@ -84,7 +80,7 @@ impl Context {
     }
 
     pub(super) fn allocator(&self) -> MutexGuard<'_, Allocator> {
-        lock(&self.allocator)
+        locked(&self.allocator)
     }
 
     pub(super) fn frame(&self) -> u64 {
@@ -107,7 +103,7 @@ impl Context {
     /// Destroys what no frame in flight can use.
     pub fn collect(&self, completed: u64) {
         let due: Vec<_> = {
-            let mut retired = lock(&self.retired);
+            let mut retired = locked(&self.retired);
             let count = retired.partition_point(|&(last_use, _)| last_use <= completed);
             retired.drain(..count).collect()
         };
@@ -116,7 +112,7 @@ impl Context {
 
     /// Runs `destroy` once every frame recorded so far has completed.
     pub(super) fn retire(&self, destroy: impl FnOnce(&Context) + Send + 'static) {
-        lock(&self.retired).push_back((self.frame(), Box::new(destroy)));
+        locked(&self.retired).push_back((self.frame(), Box::new(destroy)));
     }
 
     /// Takes ownership of the object that a `vkCreate*` call returned.

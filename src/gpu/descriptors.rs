@@ -13,9 +13,9 @@ use std::sync::{Arc, Mutex};
 use ash::vk;
 
 use super::arena::Span;
-use super::context::lock;
 use super::{Context, During, GpuError, Owned};
 use crate::frame::UNIFORM_BYTES;
+use crate::source::locked;
 
 pub(super) const STAGES: vk::ShaderStageFlags = vk::ShaderStageFlags::from_raw(
     vk::ShaderStageFlags::VERTEX.as_raw() | vk::ShaderStageFlags::FRAGMENT.as_raw(),
@@ -161,7 +161,7 @@ impl Descriptors {
             let handle = unsafe { device.allocate_descriptor_sets(&info) }?[0];
             Ok(DescriptorSet { handle, pool: pool.clone(), context: self.context.clone() })
         };
-        let mut pools = lock(&self.pools);
+        let mut pools = locked(&self.pools);
         // From Vulkan 1.1 on, a full pool just returns an error.
         let set = match pools.iter().rev().find_map(|pool| allocate(pool).ok()) {
             Some(set) => set,

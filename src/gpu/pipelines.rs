@@ -6,10 +6,10 @@ use std::thread::JoinHandle;
 use ash::vk;
 use crossbeam::channel::{self, Receiver};
 
-use super::context::lock;
 use super::{Context, GpuError, Owned, pipeline, pipeline_cache};
 use crate::frame::Technique;
 use crate::pipeline::Waker;
+use crate::source::locked;
 
 type Made = Vec<(Technique, Owned<vk::Pipeline>)>;
 type Outcome = Result<Made, GpuError>;
@@ -41,7 +41,7 @@ fn make_all(
 ) -> Outcome {
     let (threads, queue) = (threads.min(techniques.len()), Mutex::new(techniques.into_iter()));
     let make = |it: Technique| pipeline::create(context, setup, &it).map(|made| (it, made));
-    let work = || std::iter::from_fn(|| lock(&queue).next()).map(make).collect::<Outcome>();
+    let work = || std::iter::from_fn(|| locked(&queue).next()).map(make).collect::<Outcome>();
     std::thread::scope(|scope| {
         let others = (1..threads).map(|_| new_thread().spawn_scoped(scope, work).map_err(failed));
         let others: Vec<_> = others.collect::<Result<_, _>>()?;
