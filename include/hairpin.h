@@ -579,6 +579,8 @@ typedef struct {
     uint64_t tiles_cancelled;
     // Tiles that were dropped to stay within the caps.
     uint64_t tiles_evicted;
+    // Tiles that did not fit the memory caps, even with the map at its coarsest.
+    uint64_t tiles_crowded_out;
     // Broken features that were left out of otherwise sound tiles.
     uint64_t dropped_features;
     // The size of the cached tiles.
@@ -998,7 +1000,7 @@ hairpin_status hairpin_engine_set_route(hairpin_engine *engine, const hairpin_ro
 // Says how many ground metres of the route have been travelled, where fixes do not.
 hairpin_status hairpin_engine_set_progress(hairpin_engine *engine, double metres);
 
-// Where the route is cut at the engine's time, in ground metres along it.
+// The progress that was last set, or that the car had in the last frame, in ground metres.
 hairpin_status hairpin_engine_get_progress(hairpin_engine *engine, double *out);
 
 // Says where the car is, about once a second. The puck shows from the first fix on, and moves
@@ -1069,7 +1071,7 @@ hairpin_status hairpin_marker_move(hairpin_engine *engine,
 hairpin_status hairpin_marker_remove(hairpin_engine *engine, hairpin_marker_id id);
 
 // Finds the markers, labels and features that a view's last frame showed within `radius_px` of a
-// point, up to 100. This blocks while it decodes the tiles under the point again.
+// point. The radius is at most 100. This blocks while it decodes the tiles under the point again.
 hairpin_status hairpin_view_pick(hairpin_engine *engine,
                                  hairpin_view_id view,
                                  hairpin_point point,

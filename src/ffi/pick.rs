@@ -129,7 +129,7 @@ fn pick(
 }
 
 /// Finds the markers, labels and features that a view's last frame showed within `radius_px` of a
-/// point, up to 100. This blocks while it decodes the tiles under the point again.
+/// point. The radius is at most 100. This blocks while it decodes the tiles under the point again.
 #[unsafe(no_mangle)]
 pub extern "C" fn hairpin_view_pick(
     engine: Option<&hairpin_engine>,

@@ -49,7 +49,7 @@ pub extern "C" fn hairpin_engine_set_progress(
     with_engine(engine, |state| Ok(state.engine.set_progress(metres)?))
 }
 
-/// Where the route is cut at the engine's time, in ground metres along it.
+/// The progress that was last set, or that the car had in the last frame, in ground metres.
 #[unsafe(no_mangle)]
 pub extern "C" fn hairpin_engine_get_progress(
     engine: Option<&hairpin_engine>,

@@ -43,6 +43,8 @@ pub struct hairpin_stats {
     pub tiles_cancelled: u64,
     /// Tiles that were dropped to stay within the caps.
     pub tiles_evicted: u64,
+    /// Tiles that did not fit the memory caps, even with the map at its coarsest.
+    pub tiles_crowded_out: u64,
     /// Broken features that were left out of otherwise sound tiles.
     pub dropped_features: u64,
     /// The size of the cached tiles.
@@ -79,6 +81,7 @@ impl From<Stats> for hairpin_stats {
             tiles_damaged: stats.tiles.damaged,
             tiles_cancelled: stats.tiles.cancelled,
             tiles_evicted: stats.tiles.evicted,
+            tiles_crowded_out: stats.tiles.crowded_out,
             dropped_features: stats.tiles.dropped_features,
             cache_bytes: stats.cache_bytes as u64,
             gpu_bytes: stats.gpu_bytes,

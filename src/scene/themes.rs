@@ -3,8 +3,8 @@
 use super::{Scene, SceneError};
 
 impl Scene {
-    /// Adds a theme: another scene, of which all but the sources, sprites, fonts and language count.
-    /// Every tile is made once, for all themes.
+    /// Adds a theme: another scene, whose sprites, fonts and language are this one's, and so are
+    /// the sources that both name. Every tile is made once, for all themes.
     ///
     /// ```
     /// use hairpin::{Color, Scene};
