@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use fastrand::Rng;
-use hairpin::{Camera, Scene, ViewId, Viewport};
+use hairpin::{Camera, Marker, Scene, Texture, ViewId, Viewport};
 
 use crate::drive::Drive;
 use crate::gauges::{self, HEAP, Reading, mib};
@@ -13,10 +13,8 @@ use crate::{Result, panics, storm};
 
 const FEWEST_STEPS: u32 = 20;
 const VIEWPORT: Viewport = Viewport::new(192, 128);
-/// Two engines may differ faintly at the edges of glyphs,
+/// Two engines may differ faintly at the edges of glyphs.
 const TOLERANCE: u8 = 16;
-/// and by single pixels along ridges.
-const STRAY_PIXELS: usize = 24;
 /// The atlases, and blocks of memory that they keep from being freed.
 const GPU_AT_REST_BYTES: u64 = 64 << 20;
 /// Well above the longest wait between attempts at a source.
@@ -86,10 +84,11 @@ pub fn play(
     watchdog::step("drawing with a new engine")?;
     let (mut twin, twin_view) = twin_of(drive, view, camera)?;
     let right = twin.settle(twin_view, PATIENCE)?.ok_or("it never settles")?;
+    let is_coarse = twin.engine.stats().coarsening > 0;
     watchdog::step("dropping an engine with work in flight")?;
     figures.slowest_drop = figures.slowest_drop.max(drop_at_work(twin, twin_view, rng)?);
     watchdog::step("settling")?;
-    figures.compared += u32::from(await_picture(drive, view, &right)?);
+    figures.compared += u32::from(await_picture(drive, view, &right, is_coarse)?);
     let more = drive.engine.stats().tiles.damaged - damaged;
     ensure!(does_damage || more == 0, "{more} sound tiles were read as damaged");
 
@@ -116,7 +115,11 @@ fn calm_down(
     engine.clear_position();
     engine.set_viewport(view, VIEWPORT)?;
     engine.set_camera(view, camera)?;
+    // The markers' atlas takes memory from the drapes, so the new engine must come to have one too.
+    let image = Texture::from_rgba([2; 2], vec![[255; 4]; 4])?;
+    drive.add_marker(Marker::new(camera.center).image(image, 1.0))?;
     if was_damaged {
+        let engine = &mut drive.engine;
         // A damaged tile is not asked for again while its source is open.
         let (scene, route) = (engine.scene().clone(), engine.route().cloned());
         engine.set_route(None)?;
@@ -159,14 +162,20 @@ fn drop_at_work(mut drive: Drive<'_>, view: ViewId, rng: &mut Rng) -> Result<Dur
 }
 
 /// An archive that has been replaced may still show in a complete frame, but then the engine must
-/// ask for another. Returns false if the memory caps have made the map coarser than a new one.
-fn await_picture(drive: &mut Drive<'_>, view: ViewId, right: &[[u8; 4]]) -> Result<bool> {
+/// ask for another. Returns false if the memory caps have made either map coarser, as
+/// `is_coarse` says of the new one.
+fn await_picture(
+    drive: &mut Drive<'_>,
+    view: ViewId,
+    right: &[[u8; 4]],
+    is_coarse: bool,
+) -> Result<bool> {
     let mut last = None;
     while let Some(pixels) = drive.settle(view, PATIENCE)? {
         let differs =
-            |(a, b): &(&[u8; 4], &[u8; 4])| (0..4).any(|i| a[i].abs_diff(b[i]) > TOLERANCE);
-        let is_right = pixels.iter().zip(right).filter(differs).count() <= STRAY_PIXELS;
-        if is_right || drive.engine.stats().coarsening > 0 {
+            |(a, b): (&[u8; 4], &[u8; 4])| (0..4).any(|i| a[i].abs_diff(b[i]) > TOLERANCE);
+        let is_right = !pixels.iter().zip(right).any(differs);
+        if is_right || is_coarse || drive.engine.stats().coarsening > 0 {
             return Ok(is_right);
         }
         last = Some(pixels);
