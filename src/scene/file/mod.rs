@@ -117,9 +117,11 @@ impl SceneFile {
     }
 
     fn themed(&self) -> Result<Themed<'_>, SceneError> {
-        let root = self.document_with(Override::is_about_themes)?;
-        Themed::new(root, self.document()?.get_ref())
-            .map_err(|(place, message)| self.error_at(place, &message))
+        let mut root = self.parsed()?;
+        let mut changed = root.get_ref().clone();
+        self.apply_overrides(root.get_mut(), Override::is_about_themes)?;
+        self.apply_overrides(&mut changed, |_| true)?;
+        Themed::new(root, &changed).map_err(|(place, message)| self.error_at(place, &message))
     }
 
     /// All the keys of one theme.
@@ -186,16 +188,14 @@ impl SceneFile {
     }
 
     fn document(&self) -> Result<Spanned<DeTable<'_>>, SceneError> {
-        self.document_with(|_| true)
+        let mut root = self.parsed()?;
+        self.apply_overrides(root.get_mut(), |_| true).map(|()| root)
     }
 
-    fn document_with(
-        &self,
-        is_chosen: impl Fn(&Override) -> bool,
-    ) -> Result<Spanned<DeTable<'_>>, SceneError> {
+    /// The document without its overrides.
+    fn parsed(&self) -> Result<Spanned<DeTable<'_>>, SceneError> {
         let text = if self.is_style() { "" } else { &self.text };
-        let mut root = DeTable::parse(text).map_err(|error| self.toml_error(&error))?;
-        self.apply_overrides(root.get_mut(), is_chosen).map(|()| root)
+        DeTable::parse(text).map_err(|error| self.toml_error(&error))
     }
 
     fn apply_overrides<'a>(
