@@ -17,12 +17,13 @@ pub(super) struct Original {
 
 impl Original {
     fn prepared(&self) -> MipChain {
-        let texel = |texel @ [r, g, b, _]: [u8; 4]| match self.blend {
-            Blend::Premultiplied => texel,
-            Blend::Opaque => [r, g, b, 255],
-            _ => premultiplied(texel),
+        let pixels = self.texture.pixels();
+        let texels = match self.blend {
+            _ if self.texture.is_opaque() => pixels.to_vec(),
+            Blend::Premultiplied => pixels.to_vec(),
+            Blend::Opaque => pixels.iter().map(|&[r, g, b, _]| [r, g, b, 255]).collect(),
+            _ => pixels.iter().copied().map(premultiplied).collect(),
         };
-        let texels = self.texture.pixels().iter().copied().map(texel).collect();
         MipChain::new(self.texture.size_px(), texels, if self.is_atlas { 1 } else { u32::MAX })
     }
 }
