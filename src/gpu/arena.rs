@@ -10,9 +10,8 @@ use ash::vk;
 use gpu_allocator::MemoryLocation;
 use range_alloc::RangeAllocator;
 
-use crate::source::locked;
-
 use super::{Buffer, Context, GpuError};
+use crate::source::locked;
 
 /// A span of more than a quarter of this gets a block of its own size, so little is left over.
 const BLOCK_BYTES: usize = 1 << 20;

@@ -120,9 +120,9 @@ impl<'a> Commands<'a> {
     }
 
     /// Fills the other mip levels of images whose first is ready to be copied from, and leaves them
-    /// ready for `next`. They must have as many levels, and go through each step together, so that
+    /// ready to be sampled. They must have as many levels, and go through each step together, so that
     /// they share barriers.
-    pub(super) fn fill_levels(&mut self, images: &[&Image], next: Use) {
+    pub(super) fn fill_levels(&mut self, images: &[&Image]) {
         let handles: Vec<_> = images.iter().map(|image| *image.handle).collect();
         let levels = images.first().map_or(1, |image| image.spec.levels);
         self.transition(&handles, 1..levels, Use::DISCARDED, Use::COPIED_TO);
@@ -130,7 +130,7 @@ impl<'a> Commands<'a> {
             images.iter().for_each(|image| self.shrink(image, level));
             self.transition(&handles, level..level + 1, Use::COPIED_TO, Use::COPIED_FROM);
         }
-        self.transition(&handles, 0..levels, Use::COPIED_FROM, next);
+        self.transition(&handles, 0..levels, Use::COPIED_FROM, Use::SAMPLED);
     }
 
     fn shrink(&mut self, image: &Image, to: u32) {

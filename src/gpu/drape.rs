@@ -76,7 +76,7 @@ impl Drapes {
             draw(commands, &drape.framebuffer, canvas);
         }
         commands.transition(&images, 0..1, Use::DRAWN, Use::COPIED_FROM);
-        commands.fill_levels(&drapes().map(|drape| &drape.image).collect::<Vec<_>>(), Use::SAMPLED);
+        commands.fill_levels(&drapes().map(|drape| &drape.image).collect::<Vec<_>>());
         commands.counts.drapes_drawn += redraws.len() as u32;
     }
 }

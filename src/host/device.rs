@@ -1,13 +1,14 @@
 //! A Vulkan instance and device of our own.
 
 use std::ffi::c_char;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 use ash::ext::{debug_utils, extended_dynamic_state};
 use ash::vk;
 
 use super::validation::{self, ValidationLog};
 use crate::gpu::{During, GpuError, HostDevice};
+use crate::source::locked;
 
 pub(super) struct Instance {
     pub(super) entry: ash::Entry,
@@ -198,7 +199,7 @@ impl Device {
 
     /// The queue, which one thread may use at a time.
     pub fn queue(&self) -> MutexGuard<'_, vk::Queue> {
-        self.queue.lock().unwrap_or_else(PoisonError::into_inner)
+        locked(&self.queue)
     }
 
     /// Lends the device to an engine that draws into targets of this format.

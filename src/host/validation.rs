@@ -1,9 +1,11 @@
 //! Collects what the Vulkan validation layer says.
 
 use std::ffi::{CStr, c_void};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use ash::vk;
+
+use crate::source::locked;
 
 pub(super) const LAYER: &CStr = c"VK_LAYER_KHRONOS_validation";
 
@@ -17,7 +19,7 @@ pub struct ValidationLog(Arc<Messages>);
 impl ValidationLog {
     /// Everything that the layer has said so far.
     pub fn messages(&self) -> Vec<String> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).clone()
+        locked(&self.0).clone()
     }
 
     /// Describes a messenger that writes here. The log must outlive the messenger.
@@ -42,6 +44,6 @@ unsafe extern "system" fn append(
     // SAFETY: Vulkan passes valid data, and the pointer from `messenger`, whose log is alive.
     let (message, log) = unsafe { ((*data).message_as_c_str(), &*log.cast::<Messages>()) };
     let message = message.unwrap_or_default().to_string_lossy().into();
-    log.lock().unwrap_or_else(PoisonError::into_inner).push(message);
+    locked(log).push(message);
     vk::FALSE
 }
